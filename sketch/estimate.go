@@ -1,0 +1,14 @@
+package sketch
+
+// Estimate is a figure with the interval that holds its true value.
+type Estimate struct {
+	Estimate int64 `json:"estimate" yaml:"estimate"`
+	Low      int64 `json:"low"      yaml:"low"`
+	High     int64 `json:"high"     yaml:"high"`
+}
+
+// Exactly returns the Estimate of a figure that is known.
+func Exactly(n int64) Estimate { return Estimate{n, n, n} }
+
+// IsExact reports whether the figure is known.
+func (e Estimate) IsExact() bool { return e.Low == e.High }

@@ -1,0 +1,133 @@
+package key
+
+import "unsafe"
+
+// Span locates one byte string in [Values.Data].
+type Span struct{ Start, End uint32 }
+
+// Values is a run of canonical values, none of them NULL. It uses either
+// Words, or Data and Spans, as [Type.IsBytes] says. Spans let strings be
+// hashed where they lie in a page.
+type Values struct {
+	Words []int64
+	Data  []byte
+	Spans []Span
+}
+
+// Len returns the number of values.
+func (v *Values) Len() int { return len(v.Words) + len(v.Spans) }
+
+// Bytes returns the i'th byte string.
+func (v *Values) Bytes(i int) []byte { return v.Data[v.Spans[i].Start:v.Spans[i].End] }
+
+// At returns the i'th value. Its Bytes share v's memory, and last only until v is reused.
+func (v *Values) At(i int) Value {
+	if len(v.Spans) > 0 {
+		return Value{Bytes: view(v.Bytes(i))}
+	}
+	return Value{Word: v.Words[i]}
+}
+
+// Slice returns the values from i up to j.
+func (v *Values) Slice(i, j int) Values {
+	if len(v.Spans) > 0 {
+		return Values{Data: v.Data, Spans: v.Spans[i:j]}
+	}
+	return Values{Words: v.Words[i:j]}
+}
+
+// Reset empties v and keeps its memory.
+func (v *Values) Reset() { v.Words, v.Data, v.Spans = v.Words[:0], v.Data[:0], v.Spans[:0] }
+
+// Append adds a value of type t that is not NULL.
+func (v *Values) Append(t Type, value Value) {
+	if !t.IsBytes() {
+		v.Words = append(v.Words, value.Word)
+		return
+	}
+	start := len(v.Data)
+	v.Data = append(v.Data, value.Bytes...)
+	v.Spans = append(v.Spans, Span{uint32(start), uint32(len(v.Data))})
+}
+
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// Vector is one column of a batch of rows.
+type Vector struct {
+	Values
+	// Index gives each row's place in Values, or Values.Len() for NULL.
+	// If it is nil, the rows are the Values themselves.
+	Index []uint32
+	// Dictionary, unless zero, is shared by batches that have the same
+	// Values, so that work on each value is done once.
+	Dictionary uint64
+}
+
+// Rows returns the number of rows.
+func (v *Vector) Rows() int {
+	if v.Index != nil {
+		return len(v.Index)
+	}
+	return v.Len()
+}
+
+// place returns where a row's value is in Values.
+func (v *Vector) place(row int) int {
+	if v.Index != nil {
+		return int(v.Index[row])
+	}
+	return row
+}
+
+// Row returns a row's value, on the terms of [Values.At].
+func (v *Vector) Row(row int) Value {
+	if i := v.place(row); i < v.Len() {
+		return v.At(i)
+	}
+	return Null
+}
+
+// Batch is the key columns of some rows.
+type Batch []Vector
+
+// Rows returns the number of rows.
+func (b Batch) Rows() int { return b[0].Rows() }
+
+// AppendName appends a row's key to dst.
+func (b Batch) AppendName(dst Name, row int) Name {
+	for c := range b {
+		v := &b[c]
+		switch i := v.place(row); {
+		case i == v.Len():
+			dst = dst.appendNull()
+		case len(v.Spans) > 0:
+			dst = dst.appendBytes(v.Bytes(i))
+		default:
+			dst = dst.appendWord(v.Words[i])
+		}
+	}
+	return dst
+}
+
+// HasNull reports whether a row has a NULL in any column.
+func (b Batch) HasNull(row int) bool {
+	for c := range b {
+		if b[c].place(row) == b[c].Len() {
+			return true
+		}
+	}
+	return false
+}
+
+// HasNulls reports whether any row has a NULL.
+func (b Batch) HasNulls() bool {
+	for c := range b {
+		null := uint32(b[c].Len())
+		for _, i := range b[c].Index {
+			if i == null {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,127 @@
+package sketch
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/auron/auron/sketch/key"
+)
+
+// tally is a hash table of named keys, each with a T. It knows keys by their
+// 64-bit hashes alone, and holds no pointers for the collector to follow.
+type tally[T any] struct {
+	slots   []uint32 // an entry's index plus one, at or after hash&mask; zero if free
+	entries []entry[T]
+	names   key.Name // every entry's name, end to end
+}
+
+type entry[T any] struct {
+	hash       uint64
+	start, end uint32 // of the name
+	value      T
+}
+
+// find returns the value of a key, or nil.
+func (t *tally[T]) find(hash uint64) *T {
+	mask := uint64(len(t.slots) - 1)
+	for i := hash & mask; i < uint64(len(t.slots)); i = (i + 1) & mask {
+		n := t.slots[i]
+		if n == 0 {
+			break
+		}
+		if e := &t.entries[n-1]; e.hash == hash {
+			return &e.value
+		}
+	}
+	return nil
+}
+
+// upsert returns the value of a key, adding the key if it is new.
+func (t *tally[T]) upsert(hash uint64, name key.Name) *T {
+	if v := t.find(hash); v != nil {
+		return v
+	}
+	return t.insert(hash, append(t.names, name...))
+}
+
+// insertRow adds a key that is not there, named after a row.
+func (t *tally[T]) insertRow(hash uint64, b key.Batch, row uint32) *T {
+	return t.insert(hash, b.AppendName(t.names, int(row)))
+}
+
+// insert adds a key whose name has been appended to t.names to give names.
+func (t *tally[T]) insert(hash uint64, names key.Name) *T {
+	if len(t.entries) == cap(t.entries) {
+		t.entries = slices.Grow(t.entries, max(64, len(t.entries)))
+	}
+	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
+	t.names = names
+	// Probes mispredict at each collision, so a table stays sparse while that is cheap.
+	if n := len(t.entries); 2*n > len(t.slots) || 16*n > len(t.slots) && len(t.slots) < 1<<16 {
+		t.slots = make([]uint32, max(256, 4*len(t.slots)))
+		t.link(0)
+	} else {
+		t.link(n - 1)
+	}
+	return &t.entries[len(t.entries)-1].value
+}
+
+// link gives a slot to each entry from the first on.
+func (t *tally[T]) link(first int) {
+	mask := uint64(len(t.slots) - 1)
+	for n := first; n < len(t.entries); n++ {
+		i := t.entries[n].hash & mask
+		for t.slots[i] != 0 {
+			i = (i + 1) & mask
+		}
+		t.slots[i] = uint32(n + 1)
+	}
+}
+
+func (t *tally[T]) name(e *entry[T]) key.Name { return t.names[e.start:e.end:e.end] }
+
+// keep drops the entries that fail a test.
+func (t *tally[T]) keep(test func(*entry[T]) bool) {
+	kept, size := t.entries[:0], 0
+	for i := range t.entries {
+		if e := &t.entries[i]; test(e) {
+			start := size
+			size += copy(t.names[size:], t.name(e))
+			kept = append(kept, entry[T]{e.hash, uint32(start), uint32(size), e.value})
+		}
+	}
+	t.entries, t.names = kept, t.names[:size]
+	clear(t.slots)
+	t.link(0)
+}
+
+func (t *tally[T]) reset() {
+	if len(t.entries) > 0 {
+		t.entries, t.names = t.entries[:0], t.names[:0]
+		clear(t.slots)
+	}
+}
+
+// nthSmallest returns the value of rank n, from 0, and reorders values.
+func nthSmallest(values []uint64, n int) uint64 {
+	for {
+		var differing uint64
+		for _, v := range values {
+			differing |= v ^ values[0]
+		}
+		if differing == 0 {
+			return values[0]
+		}
+		// Keep the values that share the answer's top eight undecided bits.
+		shift := max(0, bits.Len64(differing)-8)
+		var counts [256]int
+		for _, v := range values {
+			counts[uint8(v>>shift)]++
+		}
+		digit := uint8(0)
+		for ; n >= counts[digit]; digit++ {
+			n -= counts[digit]
+		}
+		values = slices.DeleteFunc(values, func(v uint64) bool { return uint8(v>>shift) != digit })
+	}
+}
