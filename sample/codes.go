@@ -1,0 +1,119 @@
+package sample
+
+import (
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/key"
+)
+
+// maxTuples is the most combinations of a composite key's codes worth counting.
+const maxTuples = 1 << 18
+
+// codeCounts counts rows by their dictionary codes, so that each distinct key
+// is hashed once. A composite key's codes are the digits of one number.
+type codeCounts struct {
+	dictionaries key.Batch
+	counts       []uint32
+	tuples       [batchRows]uint32
+	weights      []uint32
+}
+
+// feedCodes feeds rows for as long as every column refers to its dictionary.
+func (r *reader) feedCodes(sink sketch.Sink) error {
+	c, before := &r.codes, r.passing
+	for r.passing > 0 {
+		n, err := r.ready(r.rows)
+		if err != nil {
+			return err
+		}
+		if !r.columns.allCoded() || r.passing == before && !c.reset(r.columns.slots, before) {
+			break
+		}
+		if first := r.columns.slots[0]; len(r.columns.slots) == 1 && r.pass == nil {
+			r.advance(n)
+			err = r.columns.failure(first, first.Tally(n, c.counts))
+		} else {
+			var batch key.Batch
+			if batch, err = r.next(min(n, batchRows)); err == nil {
+				c.add(batch)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if r.passing < before {
+		sink.Begin(before - r.passing)
+		c.emit(sink, r.columns.slots)
+		sink.End()
+	}
+	return nil
+}
+
+func (l *lockstep) allCoded() bool {
+	for _, s := range l.slots {
+		if s.Dictionary() == nil {
+			return false
+		}
+	}
+	return true
+}
+
+// reset starts on the columns' dictionaries, and reports whether their
+// combinations are few enough for the given rows.
+func (c *codeCounts) reset(slots []*slot, rows int) bool {
+	c.dictionaries = c.dictionaries[:0]
+	size := 1
+	for i, s := range slots {
+		c.dictionaries = append(c.dictionaries, *s.Dictionary())
+		if size *= s.Dictionary().Len() + 1; i > 0 && size > min(maxTuples, 4*rows) {
+			return false
+		}
+	}
+	c.counts = resize(c.counts, size)
+	clear(c.counts)
+	return true
+}
+
+func (c *codeCounts) add(batch key.Batch) {
+	tuples := c.tuples[:copy(c.tuples[:], batch[0].Index)]
+	for i := 1; i < len(batch); i++ {
+		base := uint32(batch[i].Len() + 1)
+		for row, code := range batch[i].Index {
+			tuples[row] = tuples[row]*base + code
+		}
+	}
+	counts := c.counts
+	for _, tuple := range tuples {
+		counts[tuple]++
+	}
+}
+
+// emit gives each combination that occurred to the sink, weighted by its count.
+func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
+	counts := c.counts
+	if len(slots) == 1 {
+		sink.AddNulls(int(counts[len(counts)-1]))
+		counts = counts[:len(counts)-1]
+	}
+	c.weights = resize(c.weights, batchRows)
+	for start := 0; start < len(counts); start += batchRows {
+		n := 0
+		for i, count := range counts[start:min(start+batchRows, len(counts))] {
+			c.tuples[n], c.weights[n] = uint32(start+i), count
+			n += int(min(count, 1))
+		}
+		if n == 0 {
+			continue
+		}
+		tuples := c.tuples[:n]
+		for i := len(slots) - 1; i > 0; i-- {
+			base, index := uint32(c.dictionaries[i].Len()+1), resize(slots[i].index, n)
+			for j, tuple := range tuples {
+				index[j], tuples[j] = tuple%base, tuple/base
+			}
+			slots[i].index, c.dictionaries[i].Index = index, index
+		}
+		c.dictionaries[0].Index = tuples
+		sink.Add(c.dictionaries, c.weights[:n])
+	}
+}

@@ -1,0 +1,44 @@
+package sample
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sample/table"
+)
+
+// openFile is a file being read. It counts the bytes, and stops a scan that
+// has been cancelled at its next page.
+type openFile struct {
+	*table.File
+	ctx       context.Context
+	reader    storage.Reader
+	bytesRead *atomic.Int64
+}
+
+func (p *Plan) open(ctx context.Context, f *table.File) (*openFile, error) {
+	reader, err := f.Store.Open(ctx, f.Entry)
+	return &openFile{f, ctx, reader, &p.bytesRead}, err
+}
+
+func (f *openFile) ReadAt(buf []byte, offset int64) (int, error) {
+	if err := f.ctx.Err(); err != nil {
+		return 0, err
+	}
+	f.bytesRead.Add(int64(len(buf)))
+	return f.reader.ReadAt(buf, offset)
+}
+
+// close has no error to report: nothing was written.
+func (f *openFile) close() { _ = f.reader.Close() }
+
+func (f *openFile) footer() (*parquet.Footer, error) {
+	footer, err := parquet.ReadFooter(f, f.Size)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	return footer, nil
+}

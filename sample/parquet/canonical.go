@@ -1,0 +1,174 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/bitpack/unsafecast"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/auron/auron/sketch/key"
+)
+
+var nan = key.Value{Word: key.FloatWord(math.NaN())}
+
+// fromFixed makes canonical values of stored ones that lie end to end. The
+// result is held in buf or in stored, which it may overwrite.
+func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
+	n := len(stored) / l.width
+	switch {
+	case l.physical == format.FixedLenByteArray && l.reading != asFloat16:
+		buf.Spans = resize(buf.Spans, n)
+		for i := range buf.Spans {
+			buf.Spans[i] = key.Span{Start: uint32(i * l.width), End: uint32((i + 1) * l.width)}
+		}
+		return l.fromBytes(buf, stored)
+	case l.physical == format.Int64 && l.reading == asUnsigned:
+		return fromUint64(buf, unsafecast.Slice[uint64](stored)), nil
+	case l.physical == format.Int64:
+		return l.adjustTimes(unsafecast.Slice[int64](stored))
+	}
+	buf.Words = resize(buf.Words, n)
+	words := buf.Words
+	switch {
+	case l.physical == format.Int32 && l.reading == asUnsigned:
+		extend(words, unsafecast.Slice[uint32](stored))
+	case l.physical == format.Int32:
+		extend(words, unsafecast.Slice[int32](stored))
+	case l.physical == format.Float:
+		floatWords(words, unsafecast.Slice[float32](stored))
+	case l.physical == format.Double:
+		floatWords(words, unsafecast.Slice[float64](stored))
+	case l.physical == format.Int96:
+		for i := range words {
+			nanos := int64(binary.LittleEndian.Uint64(stored[12*i:]))
+			day := int64(int32(binary.LittleEndian.Uint32(stored[12*i+8:])))
+			words[i] = (day-epochJulianDay)*microsPerDay + nanos/1000
+		}
+	default:
+		for i, half := range unsafecast.Slice[uint16](stored) {
+			words[i] = key.FloatWord(float16(half))
+		}
+	}
+	return l.adjustTimes(words)
+}
+
+func extend[T int32 | uint32](words []int64, stored []T) {
+	words = words[:len(stored)]
+	for i, v := range stored {
+		words[i] = int64(v)
+	}
+}
+
+func floatWords[T float32 | float64](words []int64, stored []T) {
+	words = words[:len(stored)]
+	for i, v := range stored {
+		words[i] = key.FloatWord(float64(v))
+	}
+}
+
+func float16(half uint16) float64 {
+	sign, exponent, fraction := 1-2*float64(half>>15), int(half>>10&0x1f), float64(half&0x3ff)
+	switch {
+	case exponent == 0:
+		return sign * math.Ldexp(fraction, -24)
+	case exponent < 0x1f:
+		return sign * math.Ldexp(1024+fraction, exponent-25)
+	case fraction == 0:
+		return math.Inf(int(sign))
+	}
+	return math.NaN()
+}
+
+// fromUint64 makes wide decimals.
+func fromUint64(buf *key.Values, stored []uint64) key.Values {
+	buf.Reset()
+	for _, v := range stored {
+		start := len(buf.Data)
+		buf.Data = binary.BigEndian.AppendUint64(append(buf.Data, 0), v)
+		start += key.SignPadding(buf.Data[start:])
+		buf.Spans = append(buf.Spans, key.Span{Start: uint32(start), End: uint32(len(buf.Data))})
+	}
+	return *buf
+}
+
+// adjustTimes puts dates and times into their type's unit and calendar.
+func (l *Leaf) adjustTimes(words []int64) (key.Values, error) {
+	if l.scale != 1 {
+		limit := math.MaxInt64 / l.scale
+		for i, w := range words {
+			if w > limit || w < -limit {
+				return key.Values{}, errors.New("a time is out of range")
+			}
+			words[i] = w * l.scale
+		}
+	}
+	if l.julian {
+		shift := rebaseMicros
+		if l.Type.Kind == key.Date {
+			shift = rebase
+		}
+		for i, w := range words {
+			if w < 0 {
+				words[i] = shift(w)
+			}
+		}
+	}
+	return key.Values{Words: words}, nil
+}
+
+// fromBytes makes canonical values of the byte strings that buf.Spans locates in data.
+func (l *Leaf) fromBytes(buf *key.Values, data []byte) (key.Values, error) {
+	values := key.Values{Data: data, Spans: buf.Spans}
+	if l.Type.Kind != key.Decimal {
+		return values, nil
+	}
+	wide := l.Type.IsWideDecimal()
+	buf.Words = buf.Words[:0]
+	for i := range values.Spans {
+		values.Spans[i].Start += uint32(key.SignPadding(values.Bytes(i)))
+		digits := values.Bytes(i)
+		if len(digits) == 0 || !wide && len(digits) > 8 {
+			return key.Values{}, errors.New("a decimal does not fit its type")
+		}
+		if !wide {
+			word := int64(int8(digits[0]))
+			for _, b := range digits[1:] {
+				word = word<<8 | int64(b)
+			}
+			buf.Words = append(buf.Words, word)
+		}
+	}
+	if wide {
+		return values, nil
+	}
+	return key.Values{Words: buf.Words}, nil
+}
+
+// statistic decodes a minimum or maximum, and reports whether it can be used.
+func (l *Leaf) statistic(stored []byte) (key.Value, bool) {
+	var buf, values key.Values
+	var err error
+	switch {
+	case stored == nil || l.reading == asUnordered || l.Type.Kind == key.Void:
+		return key.Null, false
+	case l.physical == format.Boolean && len(stored) == 1:
+		return key.Value{Word: int64(stored[0] & 1)}, true
+	case l.physical == format.ByteArray:
+		buf.Spans = []key.Span{{End: uint32(len(stored))}}
+		values, err = l.fromBytes(&buf, stored)
+	case l.width > 0 && len(stored) == l.width:
+		values, err = l.fromFixed(&buf, slices.Clone(stored))
+	}
+	if err != nil || values.Len() == 0 {
+		return key.Null, false
+	}
+	v := values.At(0)
+	v.Bytes = strings.Clone(v.Bytes)
+	return v, true
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,0 +1,134 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+
+	"github.com/parquet-go/parquet-go/format"
+)
+
+const (
+	maxPageSize   = 1 << 30
+	maxHeaderSize = 16 << 20
+	headerGuess   = 1 << 10
+	// readAhead is the least that one read asks for, so small pages share reads.
+	readAhead = 64 << 10
+)
+
+// pageReader walks the pages of a chunk.
+type pageReader struct {
+	file   io.ReaderAt
+	chunk  Chunk
+	header pageHeader
+	thrift thriftReader
+
+	offset   int64  // in the file, of window
+	window   []byte // bytes read and not yet used
+	buf      []byte // holds window
+	expanded []byte
+}
+
+func (r *pageReader) open(file io.ReaderAt, chunk Chunk) {
+	r.file, r.chunk, r.offset, r.window = file, chunk, chunk.Offset, nil
+}
+
+// need makes the window at least n bytes long, and reads up to want bytes if
+// it must read.
+func (r *pageReader) need(n, want int) error {
+	if len(r.window) >= n {
+		return nil
+	}
+	if int64(n) > r.chunk.fileSize-r.offset {
+		return errors.New("the page runs past the end of the file")
+	}
+	size := max(n, int(min(int64(want), r.chunk.Offset+r.chunk.Size-r.offset)))
+	if cap(r.buf) < size+padding {
+		r.buf = make([]byte, size+size/8+padding)
+	}
+	kept := copy(r.buf, r.window)
+	r.window = r.buf[:size]
+	return readFull(r.file, r.window[kept:], r.offset+int64(kept))
+}
+
+// advance passes over n bytes, whether or not they have been read.
+func (r *pageReader) advance(n int) {
+	r.offset += int64(n)
+	r.window = r.window[min(n, len(r.window)):]
+}
+
+// next reads the next page's header. Call body or skip after it.
+func (r *pageReader) next() error {
+	if r.offset >= r.chunk.Offset+r.chunk.Size {
+		return errors.New("the pages hold fewer values than the footer declares")
+	}
+	left := int(min(r.chunk.fileSize-r.offset, maxHeaderSize))
+	for size := 1; ; size = min(left, 4*len(r.window)+headerGuess) {
+		if err := r.need(size, max(size, headerGuess)); err != nil {
+			return err
+		}
+		r.header = pageHeader{}
+		n, err := r.thrift.decode(r.window, &r.header)
+		if err == nil {
+			r.advance(n)
+			if r.header.Type == format.DictionaryPage {
+				r.chunk.Size = min(r.chunk.Size+int64(n), r.chunk.fileSize-r.chunk.Offset) // old writers left this header out
+			}
+			return r.checkHeader()
+		}
+		if !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) || len(r.window) >= left {
+			return fmt.Errorf("damaged page header: %w", err)
+		}
+	}
+}
+
+func (r *pageReader) checkHeader() error {
+	h := &r.header
+	levels := int64(h.V2.DefinitionSize) + int64(h.V2.RepetitionSize)
+	switch {
+	case min(h.CompressedSize, h.UncompressedSize, h.V2.DefinitionSize, h.V2.RepetitionSize, h.Dictionary.NumValues) < 0,
+		h.values() < 0, levels > int64(min(h.CompressedSize, h.UncompressedSize)):
+		return errors.New("damaged page header: impossible sizes")
+	case max(h.CompressedSize, h.UncompressedSize) > maxPageSize:
+		return fmt.Errorf("a page over %d MiB is %w", maxPageSize>>20, ErrUnsupported)
+	}
+	return nil
+}
+
+func (r *pageReader) skip() { r.advance(int(r.header.CompressedSize)) }
+
+// body returns the page, decompressed and with padding. The levels are apart
+// from the values only in a version 2 page. Both last until the next call.
+func (r *pageReader) body() (levels, values []byte, err error) {
+	h := &r.header
+	size := int(h.CompressedSize)
+	if err := r.need(size, max(size+headerGuess, readAhead)); err != nil {
+		return nil, nil, err
+	}
+	stored := r.window[:size]
+	r.advance(size)
+	if crc, ok := h.CRC.Get(); ok && uint32(crc) != crc32.ChecksumIEEE(stored) {
+		return nil, nil, errors.New("the page fails its checksum")
+	}
+	compressed := r.chunk.codec != format.Uncompressed
+	if h.Type == format.DataPageV2 {
+		n := h.V2.RepetitionSize + h.V2.DefinitionSize
+		levels, stored = stored[:n], stored[n:]
+		compressed = compressed && (h.V2.IsCompressed.V || !h.V2.IsCompressed.Valid)
+	}
+	size = int(h.UncompressedSize) - len(levels)
+	if !compressed {
+		return levels, stored, nil
+	}
+	if cap(r.expanded) < size+padding {
+		r.expanded = make([]byte, size+size/8+padding)
+	}
+	values = r.expanded[:size]
+	if size > 0 {
+		if err := decompress(r.chunk.codec, values, stored); err != nil {
+			return nil, nil, fmt.Errorf("decompressing a page: %w", err)
+		}
+	}
+	return levels, values, nil
+}

@@ -1,0 +1,102 @@
+package parquet
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"time"
+)
+
+// sparkHints is what Spark recorded in a footer about how to read the file.
+type sparkHints struct {
+	julian, julianInt96 bool
+	schema              *sparkField // only if it has collations
+}
+
+// sparkField is a field of Spark's JSON schema.
+type sparkField struct {
+	Name     string
+	Type     json.RawMessage
+	Metadata struct {
+		Collations map[string]string `json:"__COLLATIONS"`
+	}
+}
+
+func readSparkHints(properties []keyValue) sparkHints {
+	var h sparkHints
+	for _, p := range properties {
+		switch p.Key {
+		case "org.apache.spark.version": // Spark too compares these as text
+			h.julian = h.julian || p.Value < "3.0.0"
+			h.julianInt96 = h.julianInt96 || p.Value < "3.1.0"
+		case "org.apache.spark.legacyDateTime":
+			h.julian = true
+		case "org.apache.spark.legacyINT96":
+			h.julianInt96 = true
+		case "org.apache.spark.sql.parquet.row.metadata":
+			if strings.Contains(p.Value, "__COLLATIONS") {
+				h.schema = &sparkField{Type: json.RawMessage(p.Value)}
+			}
+		}
+	}
+	return h
+}
+
+// collation returns the collation of the string at a path of struct fields,
+// or "" if it compares by its bytes.
+func (h sparkHints) collation(path []string) string {
+	if h.schema == nil {
+		return ""
+	}
+	if len(path) == 0 {
+		for collation := range maps.Values(h.schema.Metadata.Collations) {
+			if _, name, _ := strings.Cut(collation, "."); !strings.EqualFold(name, "UTF8_BINARY") {
+				return name
+			}
+		}
+		return ""
+	}
+	var parent struct{ Fields []sparkField }
+	if json.Unmarshal(h.schema.Type, &parent) != nil {
+		return "" // not a struct
+	}
+	for _, field := range parent.Fields {
+		if field.Name == path[0] {
+			return sparkHints{schema: &field}.collation(path[1:])
+		}
+	}
+	return ""
+}
+
+const (
+	// gregorianStart is 1582-10-15, before which Spark 2 used the Julian calendar.
+	gregorianStart = -141427
+	// epochJulianDay is 1970-01-01 as a Julian day number.
+	epochJulianDay = 2440588
+	microsPerDay   = 24 * 60 * 60 * 1e6
+)
+
+// rebase returns the Gregorian day that has the same year, month and day as
+// the given one has in the Julian calendar. This keeps 0001-01-01 as it was written.
+func rebase(day int64) int64 {
+	if day >= gregorianStart {
+		return day
+	}
+	// Count from 1 March of a leap year, so that leap days end their years.
+	days := day + epochJulianDay + 32082
+	year := (4*days + 3) / 1461
+	dayOfYear := days - 1461*year/4
+	month := (5*dayOfYear + 2) / 153
+	dayOfMonth := dayOfYear - (153*month+2)/5 + 1
+	date := time.Date(int(year-4800), time.Month(month+3), int(dayOfMonth), 0, 0, 0, 0, time.UTC)
+	return date.Unix() / (microsPerDay / 1e6)
+}
+
+// rebaseMicros is rebase for a timestamp written in UTC.
+func rebaseMicros(micros int64) int64 {
+	day := micros / microsPerDay
+	if micros%microsPerDay < 0 {
+		day--
+	}
+	return micros + (rebase(day)-day)*microsPerDay
+}

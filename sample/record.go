@@ -1,0 +1,128 @@
+package sample
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sketch"
+)
+
+// recordPrefix is the length that Spark writes before each shuffled row.
+const recordPrefix = 4
+
+// width is a column's bytes per row: out of line in a Spark row, and in the file.
+type width struct{ varying, stored float64 }
+
+// carriedColumns returns the columns to measure and, for each key, the indexes
+// of those that its shuffle carries.
+func (p *Plan) carriedColumns() (paths []column.Path, carried [][]int) {
+	indexes := map[string]int{}
+	add := func(to []int, path column.Path) []int {
+		name := strings.ToLower(path.String())
+		if _, known := indexes[name]; !known {
+			indexes[name], paths = len(paths), append(paths, path)
+		}
+		return append(to, indexes[name])
+	}
+	var common []int
+	for _, path := range p.carried {
+		common = add(common, path)
+	}
+	if p.carried == nil {
+		for _, name := range p.topLevel() {
+			common = add(common, column.Path{name})
+		}
+	}
+	for _, columns := range p.keys {
+		own := slices.Clone(common)
+		for _, path := range columns {
+			if _, inStruct := indexes[strings.ToLower(path[:1].String())]; len(path) == 1 || !inStruct {
+				own = add(own, path)
+			}
+		}
+		slices.Sort(own)
+		carried = append(carried, slices.Compact(own))
+	}
+	return paths, carried
+}
+
+// measure sizes each profile's record from a sample of the row groups.
+func (p *Plan) measure(ctx context.Context, profiles []*sketch.Profile) error {
+	paths, carried := p.carriedColumns()
+	for k, profile := range profiles {
+		profile.Record.Fixed = cmp.Or(p.RowBytes, recordPrefix+parquet.RowBytes(len(carried[k])))
+	}
+	if p.RowBytes > 0 {
+		return nil
+	}
+	groups := p.recordSample()
+	rulers := make([]parquet.Ruler, min(p.Workers, len(groups)))
+	return inOrder(ctx, p.Workers, len(groups), func(ctx context.Context, worker, task int) ([]width, error) {
+		return p.measureGroup(ctx, &rulers[worker], groups[task], paths)
+	}, func(task int, widths []width) error {
+		for k, profile := range profiles {
+			s := sketch.RecordSample{Priority: groups[task].priority(), Rows: groups[task].rows}
+			for _, i := range carried[k] {
+				s.Varying += widths[i].varying
+				s.Stored += widths[i].stored
+			}
+			profile.Record.Add(s)
+		}
+		return nil
+	})
+}
+
+// priority draws a row group by its rows. It depends on the file's name and
+// size alone, so that it is the same however the table was reached.
+func (g *rowGroup) priority() float64 {
+	draw := xxh3.HashStringSeed(path.Base(g.file.Path), uint64(g.file.Size)<<20+uint64(g.index))
+	return float64(g.rows) / (float64(draw>>11+1) / (1 << 53))
+}
+
+func (p *Plan) recordSample() []*rowGroup {
+	var drawn []*rowGroup
+	var priorities []float64
+	for i := range p.groups {
+		g := &p.groups[i]
+		at, _ := slices.BinarySearch(priorities, -g.priority())
+		if at < sketch.RecordSamples {
+			drawn, priorities = slices.Insert(drawn, at, g), slices.Insert(priorities, at, -g.priority())
+			n := min(len(drawn), sketch.RecordSamples)
+			drawn, priorities = drawn[:n], priorities[:n]
+		}
+	}
+	return drawn
+}
+
+func (p *Plan) measureGroup(ctx context.Context, ruler *parquet.Ruler, g *rowGroup, paths []column.Path) ([]width, error) {
+	file, err := p.open(ctx, g.file)
+	if err != nil {
+		return nil, err
+	}
+	defer file.close()
+	if ruler.Footer, err = file.footer(); err != nil {
+		return nil, err
+	}
+	ruler.File, ruler.Group = file, g.index
+	widths := make([]width, len(paths))
+	for i, path := range paths {
+		// The plan has already failed on any name that is ambiguous and was asked for.
+		at, _ := partitionAt(p.table, path)
+		if v := partitionValue(g.file, at); v != nil {
+			widths[i].varying = float64(parquet.ValueBytes(p.table.Partitions[at].Type, len(v.Bytes)))
+		} else if node, _, _ := findNode(ruler.Footer.Schema, path); node != nil {
+			if widths[i].varying, widths[i].stored, err = ruler.Measure(node); err != nil {
+				return nil, fmt.Errorf("%s: row group %d: %w", file.Name(), g.index, err)
+			}
+		}
+	}
+	return widths, nil
+}

@@ -1,0 +1,121 @@
+package sample
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/key"
+)
+
+// pieceRows is the most rows in one task. Larger row groups are shared among workers.
+const pieceRows = 1 << 21
+
+// piece is a run of rows in a row group, and one worker's task.
+type piece struct {
+	group int // in Plan.groups
+	first int64
+	rows  int
+}
+
+// pieces cuts every row group into equal pieces.
+func (p *Plan) pieces() []piece {
+	var pieces []piece
+	for i, g := range p.groups {
+		n := (g.rows + pieceRows - 1) / pieceRows
+		size := (g.rows + n - 1) / n
+		for first := int64(0); first < g.rows; first += size {
+			pieces = append(pieces, piece{i, first, int(min(size, g.rows-first))})
+		}
+	}
+	return pieces
+}
+
+// Scan reads the planned rows and returns the table's profile.
+func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
+	t := &sketch.Table{Path: p.table.Path, Format: p.table.Format, Files: p.fileCount, Bytes: p.fileBytes, Where: p.Where}
+	for _, indexes := range p.keyColumns {
+		var names []string
+		var types key.Types
+		for _, i := range indexes {
+			names, types = append(names, p.columns[i].spelled.String()), append(types, p.columns[i].typ)
+		}
+		t.Keys = append(t.Keys, sketch.New(names, types, p.Partitions))
+	}
+	pieces := p.pieces()
+	newBuilder := func(k int) *sketch.Builder { return t.Keys[k].NewBuilder() }
+	take := func(builders []*sketch.Builder) (heavy []*sketch.Heavy) {
+		for _, b := range builders {
+			heavy = append(heavy, b.TakeHeavy())
+		}
+		return heavy
+	}
+	err := readPieces(ctx, p, pieces, newBuilder, take, func(task int, heavy []*sketch.Heavy) error {
+		t.RowsRead += int64(pieces[task].rows)
+		for k, profile := range t.Keys {
+			if err := profile.AddHeavy(heavy[k], int64(pieces[task].group)+1); err != nil {
+				return fmt.Errorf("%s: key %s: %w", t.Path, strings.Join(profile.Columns, ","), err)
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		err = p.measure(ctx, t.Keys)
+	}
+	if err != nil {
+		return nil, err
+	}
+	t.BytesRead = p.bytesRead.Load()
+	return t, nil
+}
+
+// Recount reads the rows again to count some keys exactly. It takes the
+// result of Scan, and for each of its profiles the keys to count.
+func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name) error {
+	wanted := false
+	for _, n := range names {
+		wanted = wanted || len(n) > 0
+	}
+	if !wanted {
+		return nil
+	}
+	err := readPieces(ctx, p, p.pieces(),
+		func(k int) *sketch.Recounter { return t.Keys[k].NewRecounter(names[k]) },
+		func([]*sketch.Recounter) struct{} { return struct{}{} },
+		func(int, struct{}) error { return nil })
+	t.BytesRead = p.bytesRead.Load()
+	return err
+}
+
+// readPieces feeds each piece's keys to sinks, of which each worker has one
+// per key. After each piece it takes a result from them, and commits it in order.
+func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []piece,
+	newSink func(key int) S, take func([]S) T, commit func(task int, result T) error,
+) error {
+	type worker struct {
+		*reader
+		sinks []S
+	}
+	workers := make([]worker, min(p.Workers, len(pieces)))
+	err := inOrder(ctx, p.Workers, len(pieces), func(ctx context.Context, id, task int) (result T, err error) {
+		w := &workers[id]
+		if w.reader == nil {
+			w.reader = &reader{plan: p}
+			for k := range p.keyColumns {
+				w.sinks = append(w.sinks, newSink(k))
+			}
+		}
+		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.sinks[k] })
+		return take(w.sinks), err
+	}, commit)
+	if err != nil {
+		return err
+	}
+	for _, w := range workers {
+		for _, sink := range w.sinks {
+			sink.Close()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,111 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// local is this machine's file system. It displays paths as relative to the
+// working folder, if one is set.
+type local struct{ workingFolder string }
+
+func locateLocal(location string) (Store, string, error) {
+	if scheme, _, ok := strings.Cut(location, "://"); ok && !strings.Contains(scheme, "/") {
+		return nil, "", fmt.Errorf("%s:// locations are not supported: copy the table to a local folder", scheme)
+	}
+	if filepath.IsAbs(location) {
+		return local{}, filepath.Clean(location), nil
+	}
+	folder, err := os.Getwd()
+	if err == nil {
+		folder, err = filepath.EvalSymlinks(folder) // so that ".." means what it does to the system
+	}
+	return local{folder}, filepath.Join(folder, location), err
+}
+
+func (l local) Display(path string) string {
+	if relative, err := filepath.Rel(l.workingFolder, path); err == nil {
+		return relative
+	}
+	return path
+}
+
+// failure words an error of package os as "path: cause".
+func (l local) failure(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", l.Display(path), err)
+}
+
+func describe(path string, info fs.FileInfo) Entry {
+	return Entry{Path: path, IsFolder: info.IsDir(), Size: info.Size(), Version: strconv.FormatInt(info.ModTime().UnixNano(), 36)}
+}
+
+func (l local) Stat(_ context.Context, path string) (Entry, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return Entry{}, l.failure(path, err)
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return Entry{}, l.failure(path, errors.New("not a regular file"))
+	}
+	entry := describe(path, info)
+	if entry.Target, err = filepath.EvalSymlinks(path); err != nil {
+		return Entry{}, l.failure(path, err)
+	}
+	return entry, nil
+}
+
+// List gives an entry that cannot be examined a Size of -1. It may be one
+// that nobody will read, and if not, Open will report it.
+func (l local) List(ctx context.Context, folder string) ([]Entry, error) {
+	children, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, l.failure(folder, err)
+	}
+	target, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return nil, l.failure(folder, err)
+	}
+	entries := make([]Entry, len(children))
+	for i, child := range children {
+		at := path.Join(folder, child.Name())
+		info, err := child.Info()
+		if err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+			if entries[i] = describe(at, info); target != folder {
+				entries[i].Target = path.Join(target, child.Name())
+			}
+		} else if entries[i], err = l.Stat(ctx, at); err != nil {
+			entries[i] = Entry{Path: at, Size: -1}
+		}
+	}
+	return entries, ctx.Err()
+}
+
+func (l local) Open(ctx context.Context, file Entry) (Reader, error) {
+	if file.Size < 0 {
+		if _, err := l.Stat(ctx, file.Path); err != nil {
+			return nil, err
+		}
+	}
+	f, err := os.Open(file.Path)
+	if err != nil {
+		return nil, l.failure(file.Path, err)
+	}
+	info, err := f.Stat()
+	if err == nil && (info.Size() != file.Size || describe(file.Path, info).Version != file.Version) {
+		err = errors.New("the file changed during the scan")
+	}
+	if err != nil {
+		return nil, errors.Join(l.failure(file.Path, err), f.Close())
+	}
+	return f, nil
+}

@@ -1,0 +1,129 @@
+package table
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/auron/auron/sketch/key"
+)
+
+const nullPartition = "__HIVE_DEFAULT_PARTITION__"
+
+// inferPartitions types the name=value folders as Spark does, and gives each file its values.
+func inferPartitions(files []listed) ([]Partition, []File) {
+	type folder struct {
+		column int
+		text   string
+		value  key.Value
+	}
+	var columns []Partition
+	folders := map[string]*folder{}
+	for _, f := range files {
+		for _, name := range f.folders {
+			if folders[name] != nil {
+				continue
+			}
+			column, text, _ := strings.Cut(name, "=")
+			column, text = unescape(column), unescape(text)
+			at := slices.IndexFunc(columns, func(p Partition) bool { return strings.EqualFold(p.Name, column) })
+			if at < 0 {
+				at, columns = len(columns), append(columns, Partition{Name: column})
+			}
+			columns[at].Type = commonType(columns[at].Type, inferType(text))
+			folders[name] = &folder{column: at, text: text}
+		}
+	}
+	for _, f := range folders {
+		f.value = parsePartition(columns[f.column].Type, f.text)
+	}
+	result := make([]File, len(files))
+	for i, f := range files {
+		f.Values = make([]*key.Value, len(columns))
+		for _, name := range f.folders {
+			f.Values[folders[name].column] = &folders[name].value
+		}
+		result[i] = f.File
+	}
+	return columns, result
+}
+
+// unescape undoes Hive's escaping, in which %XX is a code point and not a byte.
+func unescape(s string) string {
+	var out strings.Builder
+	for i := 0; i < len(s); i++ {
+		if s[i] == '%' && i+2 < len(s) {
+			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
+				out.WriteRune(rune(code))
+				i += 2
+				continue
+			}
+		}
+		out.WriteByte(s[i])
+	}
+	return out.String()
+}
+
+var (
+	// javaDouble matches the decimal forms that Java's parser takes for a double.
+	javaDouble = regexp.MustCompile(`^[+-]?(?:NaN|Infinity|(\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?([dDfF])?)$`)
+	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
+)
+
+// inferType returns the first type that fits a partition's value.
+func inferType(text string) key.Type {
+	if text == nullPartition || text == "" {
+		return key.Type{Kind: key.Void}
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		if n == int64(int32(n)) {
+			return key.Type{Kind: key.Int}
+		}
+		return key.Type{Kind: key.Long}
+	}
+	if parts := javaDouble.FindStringSubmatch(text); parts != nil {
+		_, fraction, _ := strings.Cut(parts[1], ".")
+		exponent, _ := strconv.Atoi(parts[2])
+		if parts[1] != "" && parts[3] == "" && len(fraction) <= exponent && exponent <= key.MaxPrecision {
+			whole, _ := new(big.Rat).SetString(text)
+			if digits := len(new(big.Int).Abs(whole.Num()).String()); digits <= key.MaxPrecision {
+				return key.DecimalType(digits, 0)
+			}
+		}
+		return key.Type{Kind: key.Double}
+	}
+	if _, err := time.Parse(time.DateTime, text); err == nil && timestamp.MatchString(text) {
+		return key.Type{Kind: key.Timestamp}
+	}
+	if _, err := time.Parse(time.DateOnly, text); err == nil {
+		return key.Type{Kind: key.Date}
+	}
+	return key.Type{Kind: key.String}
+}
+
+// commonType returns the type of a column whose folders suggest both a and b.
+func commonType(a, b key.Type) key.Type {
+	if a.IsInstant() && b.IsInstant() && a != b {
+		return key.Type{Kind: key.Timestamp}
+	}
+	if t, ok := key.Widen(a, b); ok {
+		return t
+	}
+	return key.Type{Kind: key.String}
+}
+
+// parsePartition reads a value that inferType found to fit the type.
+func parsePartition(t key.Type, text string) key.Value {
+	if text == nullPartition || text == "" {
+		return key.Null
+	}
+	if t.IsFloat() {
+		f, _ := strconv.ParseFloat(strings.TrimRight(text, "dDfF"), 64) // too large is infinite, as in Java
+		return key.Value{Word: key.FloatWord(f)}
+	}
+	v, _ := t.Parse(text)
+	return v
+}
