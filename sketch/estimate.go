@@ -2,9 +2,9 @@ package sketch
 
 // Estimate is a figure with the interval that holds its true value.
 type Estimate struct {
-	Estimate int64 `json:"estimate" yaml:"estimate"`
-	Low      int64 `json:"low"      yaml:"low"`
-	High     int64 `json:"high"     yaml:"high"`
+	Estimate int64 `json:"estimate"`
+	Low      int64 `json:"low"`
+	High     int64 `json:"high"`
 }
 
 // Exactly returns the Estimate of a figure that is known.

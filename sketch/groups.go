@@ -143,6 +143,17 @@ func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
 	return Quantiles(counts, quantiles...)
 }
 
+// MostRows returns the rows of the heaviest key that has no NULL.
+func (p *Profile) MostRows() int64 {
+	var most int64
+	p.eachGroup(func(g Group) {
+		if g.Rows.Estimate > most && !g.Name.HasNull() {
+			most = g.Rows.Estimate
+		}
+	})
+	return most
+}
+
 // Spread tells how a heavy key lies in the table: how many row groups hold
 // many of its rows, and the most that one of them holds.
 func (p *Profile) Spread(name key.Name) (rowGroups, peak int64) {

@@ -81,6 +81,9 @@ func (p *Profile) Rows() int64 { return p.rows }
 // Nulls returns the number of rows with a NULL in any key column.
 func (p *Profile) Nulls() int64 { return p.nulls }
 
+// Partitions returns the number of reducers.
+func (p *Profile) Partitions() int { return len(p.loads) }
+
 // Loads returns the rows that Spark would send to each reducer.
 func (p *Profile) Loads() []int64 { return slices.Clone(p.loads) }
 

@@ -103,3 +103,6 @@ func (t Type) integerRange() (least, greatest int64) {
 	least = -1 << (8<<(t.Kind-Byte) - 1)
 	return least, ^least
 }
+
+// MarshalText encodes the type as its name.
+func (t Type) MarshalText() ([]byte, error) { return []byte(t.String()), nil }

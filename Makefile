@@ -1,0 +1,43 @@
+# Tools and generated tables for the suites are kept here, outside the checkout.
+export AURON_CACHE ?= $(HOME)/.cache/auron
+export AURON := $(CURDIR)/bin/auron
+
+PY := $(AURON_CACHE)/py/bin
+GOLANGCI := $(AURON_CACHE)/bin/golangci-lint
+GOLANGCI_VERSION := v2.15.0
+# Go's ./... leaves out testdata, where the generators are.
+PACKAGES = ./... $(sort $(dir $(shell find ./testdata -name '*.go')))
+
+.PHONY: build demo test lint e2e bench python
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o $(AURON) ./cmd/auron
+
+demo: build demo/orders
+	bin/auron skew --key user_id demo/orders/
+
+demo/orders:
+	go run ./testdata/demo demo
+
+test:
+	go test ./...
+
+python:
+	test -x $(PY)/pip || python3 -m venv $(AURON_CACHE)/py
+	$(PY)/pip install --quiet --disable-pip-version-check -r testdata/requirements.txt
+
+lint: python
+	$(GOLANGCI) version 2>/dev/null | grep -q '$(GOLANGCI_VERSION:v%=%) ' || \
+		GOBIN=$(dir $(GOLANGCI)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+	go vet ./...
+	$(GOLANGCI) run $(PACKAGES)
+	$(PY)/ruff check .
+	$(PY)/ruff format --check .
+	$(PY)/mypy
+
+e2e: build python
+	$(PY)/pytest testdata/e2e/writers
+
+bench: build python
+	$(PY)/pip install --quiet --disable-pip-version-check -r testdata/bench/requirements.txt
+	$(PY)/python testdata/bench/scan.py $(AURON) $(AURON_CACHE)/bench $(BENCH_FLAGS)

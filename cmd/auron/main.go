@@ -1,0 +1,77 @@
+// Auron finds the hot keys of Parquet tables before a Spark job meets them,
+// and recommends the fix. Run "auron --help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/auron/auron/report"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitGate        = 3
+	exitInterrupted = 130
+)
+
+// failure is an error that arose after the command line was accepted.
+type failure struct {
+	error
+	code int
+}
+
+func (f failure) Unwrap() error { return f.error }
+
+// failed gives an error from a command's work the exit code 1, unless it has one.
+func failed(err error) error {
+	if _, coded := errors.AsType[failure](err); err == nil || coded {
+		return err
+	}
+	return failure{err, exitFailed}
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "auron",
+		Short:         "Find the hot keys of a Parquet table before Spark does",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newSkewCommand())
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	f, started := errors.AsType[failure](err)
+	switch {
+	case ctx.Err() != nil:
+		f = failure{errors.New("interrupted"), exitInterrupted}
+	case !started:
+		f = failure{fmt.Errorf("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath()), exitUsage}
+	}
+	_, _ = fmt.Fprintln(stderr, "auron:", report.Printable(f.Error()))
+	return f.code
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/renameio/v2"
+	"github.com/spf13/pflag"
+
+	"github.com/auron/auron/sample/table"
+)
+
+// extensions gives the format that a file's extension stands for, where they differ.
+var extensions = map[string]string{"txt": "text", "yml": "yaml", "py": "pyspark", "conf": "spark-conf"}
+
+// output holds the flags that say where the report goes, and in what form.
+type output struct {
+	format, path string
+	formats      []string
+	failOnSkew   bool
+}
+
+func (o *output) addFlags(flags *pflag.FlagSet, formats []string) {
+	o.formats = formats
+	flags.Var(choiceFlag[string]{&o.format, formats, extensions}, "format", words(formats)+" (default text, or as -o's extension says)")
+	flags.StringVarP(&o.path, "output", "o", "", "write to this `file`, replacing it atomically")
+	flags.BoolVar(&o.failOnSkew, "fail-on-skew", false, "exit with 3 if the verdict is skewed")
+}
+
+// settle picks the format, once the flags are parsed.
+func (o *output) settle() error {
+	if o.path == "-" {
+		o.path = ""
+	}
+	extension := strings.TrimPrefix(filepath.Ext(o.path), ".")
+	switch {
+	case o.format != "":
+	case extension == "":
+		o.format = "text"
+	case choiceFlag[string]{&o.format, o.formats, extensions}.Set(extension) != nil:
+		return fmt.Errorf("no format goes with the extension of %s: add --format", o.path)
+	}
+	return nil
+}
+
+// check refuses an output file that would become part of a table, or replace one's file.
+func (o *output) check(t *table.Table, locations []string) error {
+	if o.path == "" {
+		return nil
+	}
+	target, err := filepath.EvalSymlinks(o.path)
+	if err != nil {
+		if target, err = filepath.EvalSymlinks(filepath.Dir(o.path)); err != nil {
+			return fmt.Errorf("cannot write %s: %w", o.path, err)
+		}
+		target = filepath.Join(target, filepath.Base(o.path))
+	}
+	if target, err = filepath.Abs(target); err != nil {
+		return err
+	}
+	if covers(t, locations, target) {
+		return failure{fmt.Errorf("%s is inside the table, which auron never writes to", o.path), exitUsage}
+	}
+	return nil
+}
+
+// write renders the report in full, and only then puts it where it belongs.
+func (o *output) write(stdout io.Writer, render func(io.Writer) error) error {
+	var buf bytes.Buffer
+	if err := render(&buf); err != nil {
+		return err
+	}
+	if o.path == "" {
+		_, err := buf.WriteTo(stdout)
+		return err
+	}
+	path := o.path
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, buf.Bytes(), 0) // a device or a pipe must not be replaced
+	} else if err == nil {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	if err := renameio.WriteFile(path, buf.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+		return fmt.Errorf("cannot write %s: %w", o.path, err)
+	}
+	return nil
+}
+
+// gate fails if the verdict is skewed and the user asked for that.
+func (o *output) gate(skewed bool) error {
+	if o.failOnSkew && skewed {
+		return failure{errors.New("the verdict is skewed"), exitGate}
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/report/render"
+	"github.com/auron/auron/sample"
+)
+
+type skewCommand struct {
+	source source
+	scan   sample.Options
+	job    report.Job
+	exact  bool
+	output output
+}
+
+func newSkewCommand() *cobra.Command {
+	var c skewCommand
+	cmd := &cobra.Command{
+		Use:   "skew --key COLUMNS TABLE...",
+		Short: "Name a table's hot keys and recommend the fix",
+		Long: `Reads the key columns of a Parquet table, names its hot keys, and says whether they
+would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read as one.`,
+		Example: `  auron skew --key user_id orders/
+  auron skew --key country,merchant_id --key user_id --where "dt >= '2026-12-01'" orders/
+  auron skew --key user_id --op window --scale 30 orders/dt=2026-12-31
+  auron skew --key user_id orders/ -o hot_keys.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := c.check(args); err != nil {
+				return err
+			}
+			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVarP(&c.scan.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys")
+	addRowFlags(flags, "", &c.scan)
+	addJobFlags(flags, &c.job, &c.scan)
+	flags.Var(choiceFlag[report.Op]{&c.job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
+	flags.BoolVar(&c.job.Ordered, "ordered", false, "the window has an ORDER BY")
+	flags.BoolVar(&c.exact, "exact", false, "count the listed keys exactly, in a second pass if need be")
+	c.source.addFlags(flags, "")
+	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv"})
+	return cmd
+}
+
+func (c *skewCommand) check(locations []string) error {
+	switch {
+	case len(locations) == 0:
+		return errors.New("no table given")
+	case len(c.scan.Keys) == 0:
+		return errors.New("no key given: name its columns with --key")
+	case c.job.Ordered && c.job.Op != report.Window:
+		return errors.New("--ordered goes with --op window")
+	}
+	return errors.Join(c.scan.Validate(), checkJob(c.job), c.output.settle())
+}
+
+func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+	t, err := c.source.open(ctx, locations)
+	if err != nil {
+		return err
+	}
+	if err := c.output.check(t, locations); err != nil {
+		return err
+	}
+	plan, err := sample.NewPlan(ctx, t, c.scan)
+	if err != nil {
+		return err
+	}
+	profile, err := plan.Scan(ctx)
+	if err == nil && c.exact {
+		err = plan.Recount(ctx, profile, advice.Unsettled(profile, c.job))
+	}
+	if err != nil {
+		return err
+	}
+	r := advice.Skew(profile, c.job)
+	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, r) }); err != nil {
+		return err
+	}
+	return c.output.gate(slices.ContainsFunc(r.Keys, func(k report.Key) bool { return k.Verdict == report.Skewed }))
+}
+
+func (c *skewCommand) render(w io.Writer, r *report.Skew) error {
+	switch c.output.format {
+	case "json":
+		return render.JSON(w, r)
+	case "yaml":
+		return render.YAML(w, r)
+	case "csv":
+		return render.CSV(w, r)
+	}
+	return render.Text(w, r)
+}

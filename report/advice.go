@@ -1,0 +1,53 @@
+package report
+
+// Action is a kind of remedy.
+type Action string
+
+// The actions.
+const (
+	None        Action = "none"
+	Filter      Action = "filter"
+	Broadcast   Action = "broadcast"
+	Salt        Action = "salt"
+	Partitioner Action = "partitioner"
+	Repartition Action = "repartition"
+	Rewrite     Action = "rewrite"
+)
+
+// Advice is one remedy.
+type Advice struct {
+	Action Action `json:"action"`
+	Reason string `json:"reason"`
+	// ChangesResult is set if the remedy drops rows.
+	ChangesResult bool `json:"changes_result,omitempty"`
+	// FromScale, if set, is how many times its size the table must reach before
+	// the remedy is needed. The figures below are then for that size.
+	FromScale float64 `json:"from_scale,omitempty"`
+	// Before and After are what the heaviest task reads from the shuffle.
+	Before Task `json:"before"`
+	After  Task `json:"after"`
+	// RowsCopied is the rows that the remedy duplicates or sends to every executor.
+	RowsCopied  int64 `json:"rows_copied"`
+	RowsDropped int64 `json:"rows_dropped,omitempty"`
+	// Partitions is the number of shuffle partitions that the remedy uses, if it sets one.
+	Partitions int `json:"partitions,omitempty"`
+	// Keys are those that the remedy treats apart.
+	Keys []Placement `json:"keys,omitempty"`
+}
+
+// Task is the load on one Spark task.
+type Task struct {
+	Rows  int64 `json:"rows"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Placement is how a remedy treats one key.
+type Placement struct {
+	Value
+	// Salts has a value for each piece of a salted key; other keys have the
+	// salt 0. They are picked so that Spark's hash sends the pieces to lightly
+	// loaded reducers.
+	Salts []int `json:"salts,omitempty"`
+	// Partition is the one that a custom partitioner gives the key.
+	Partition *int `json:"partition,omitempty"`
+}

@@ -1,0 +1,125 @@
+package advice
+
+import (
+	"math"
+	"slices"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/key"
+)
+
+// hotFactor is how many times the median key's rows make a key stand out.
+const hotFactor = 5
+
+// side is a profile seen through a job's settings.
+type side struct {
+	*sketch.Profile
+	job        report.Job
+	partitions int
+	record     float64 // bytes
+	perKey     []int64 // the median and 99th percentile of rows per key
+}
+
+func newSide(p *sketch.Profile, job report.Job) *side {
+	return &side{
+		Profile: p, job: job, partitions: p.Partitions(),
+		record: math.Round(100*p.Record.Bytes()) / 100, perKey: p.RowsPerKey(0.5, 0.99),
+	}
+}
+
+// scaled returns the side as it would be at another scale.
+func (s *side) scaled(scale float64) *side {
+	other := *s
+	other.job.Scale = scale
+	return &other
+}
+
+// weigh returns the load that some of the profile's rows make, at the job's scale.
+func (s *side) weigh(rows int64) weight {
+	n := float64(rows) * s.job.Scale
+	return weight{rows: n, bytes: n * s.record}
+}
+
+// hotAbove returns the most rows that a key can have without being hot.
+func (s *side) hotAbove() int64 {
+	standsOut := max(s.Rows()/int64(s.partitions), hotFactor*s.perKey[0])
+	fits := min(float64(s.job.TargetSize)/s.weigh(1).bytes, float64(s.Rows()))
+	return min(standsOut, s.Rows()/2, int64(fits))
+}
+
+// pieces returns into how many pieces a load must be cut to meet the target size.
+func pieces(w weight, job report.Job, partitions int) int {
+	return int(max(1, min(math.Ceil(w.bytes/float64(job.TargetSize)), float64(partitions))))
+}
+
+func (s *side) kind(k key.Key) report.Kind {
+	if slices.Contains(k, key.Null) {
+		return report.Null
+	}
+	for i, t := range s.Types {
+		named := slices.ContainsFunc(s.job.DefaultValues, func(text string) bool {
+			v, err := t.Parse(text) // a value meant for another key's type just does not match
+			return err == nil && v == k[i]
+		})
+		if !named && !t.IsPlaceholder(k[i]) {
+			return report.Ordinary
+		}
+	}
+	return report.Default
+}
+
+func (s *side) group(g sketch.Group) report.Group {
+	k := s.Types.Unpack(g.Name)
+	bytes := func(rows int64) int64 { return int64(math.Round(float64(rows) * s.record)) }
+	return report.Group{
+		Value:     report.NewValue(s.Types, k),
+		Kind:      s.kind(k),
+		Hot:       g.Rows.Estimate > s.hotAbove(),
+		Rows:      g.Rows,
+		Share:     math.Round(1e8*float64(g.Rows.Estimate)/float64(s.Rows())) / 1e8,
+		Bytes:     sketch.Estimate{Estimate: bytes(g.Rows.Estimate), Low: bytes(g.Rows.Low), High: bytes(g.Rows.High)},
+		Salt:      pieces(s.weigh(g.Rows.Estimate), s.job, s.partitions),
+		Partition: s.Partition(g.Name),
+	}
+}
+
+// describe returns the figures of a key's report, without a finding.
+func (s *side) describe() report.Key {
+	loads := s.Loads()
+	q := sketch.Quantiles(loads, 0.5, 0.99, 1)
+	k := report.Key{
+		Columns: s.Columns, Types: s.Types,
+		Nulls: sketch.Exactly(s.Nulls()), Distinct: s.Distinct(),
+		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
+		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
+		Shuffle: report.Loads{Partitions: s.partitions, Spread: report.Spread{P50: q[0], P99: q[1], Max: q[2]}, Rows: loads},
+	}
+	for _, g := range s.Top(s.job.Top, s.hotAbove()) {
+		k.Top = append(k.Top, s.group(g))
+	}
+	return k
+}
+
+// describeTable returns a table's report, without its keys.
+func describeTable(t *sketch.Table, job report.Job) *report.Skew {
+	return &report.Skew{
+		SchemaVersion: report.SchemaVersion,
+		Table: report.Table{
+			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where,
+			Rows: sketch.Exactly(t.Keys[0].Rows()),
+		},
+		Scan: report.Scan{Mode: "full", RowsRead: t.RowsRead, BytesRead: t.BytesRead},
+		Job:  job,
+	}
+}
+
+// Unsettled returns, for each of a table's profiles, the keys to recount so
+// that every count in the job's report is exact.
+func Unsettled(t *sketch.Table, job report.Job) [][]key.Name {
+	var names [][]key.Name
+	for _, p := range t.Keys {
+		names = append(names, p.Unsettled(max(job.Top, 1), newSide(p, job).hotAbove()))
+	}
+	return names
+}

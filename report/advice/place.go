@@ -1,0 +1,111 @@
+package advice
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// salting is where a salt puts the keys that it treats apart.
+type salting struct {
+	keys   []*heavyKey
+	salts  [][]int // of each key's pieces
+	after  weight  // the heaviest task
+	copied float64 // rows
+}
+
+// split returns the keys that are cut into several pieces.
+func (s *salting) split() []*heavyKey {
+	return slices.DeleteFunc(slices.Clone(s.keys), func(k *heavyKey) bool { return k.pieces == 1 })
+}
+
+// salt predicts a shuffle on the key and a salt. The salt moves every key, so
+// those that the model does not follow are taken to spread evenly.
+func (m *model) salt() salting {
+	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
+	var s salting
+	matters, crowded := m.matters(), 1.25*m.fair()
+	for i := range m.keys {
+		k := &m.keys[i]
+		at := m.salted(k, 0)
+		collides := loads[at].bytes+k.bytes > crowded && loads[at].bytes > k.bytes/4
+		if k.pieces > 1 && (matters(k) || k.copied.rows > 0 && k.hot) || matters(k) && collides {
+			s.keys = append(s.keys, k)
+		} else {
+			loads[at] = loads[at].plus(k.weight)
+		}
+	}
+	for _, k := range s.keys {
+		piece := k.minus(k.copied).times(1 / float64(k.pieces)).plus(k.copied)
+		salts := m.lightestSalts(k, loads)
+		for _, salt := range salts {
+			at := m.salted(k, salt)
+			loads[at] = loads[at].plus(piece)
+		}
+		s.salts = append(s.salts, salts)
+		if k.pieces > 1 {
+			s.copied += k.copied.rows * float64(k.pieces)
+		}
+	}
+	s.after = heaviest(loads)
+	return s
+}
+
+// lightestSalts picks a salt for each piece of a key. Counting them from zero
+// would usually put two pieces on one reducer.
+func (m *model) lightestSalts(k *heavyKey, loads []weight) []int {
+	type choice struct {
+		salt, repeats int
+		load          float64
+	}
+	choices := make([]choice, 32+8*k.pieces)
+	seen := map[int]int{}
+	for salt := range choices {
+		at := m.salted(k, salt)
+		choices[salt] = choice{salt, seen[at], loads[at].bytes}
+		seen[at]++
+	}
+	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Or(a.repeats-b.repeats, cmp.Compare(a.load, b.load)) })
+	salts := make([]int, k.pieces)
+	for i := range salts {
+		salts[i] = choices[i].salt
+	}
+	slices.Sort(salts)
+	return salts
+}
+
+// packing is where a custom partitioner puts keys: the large ones on the first
+// partitions, which are theirs alone, and the others hashed over the rest.
+type packing struct {
+	keys       []*heavyKey
+	partitions []int // of each key
+	own        int   // how many partitions those keys have
+	after      weight
+}
+
+// pack places the large keys, heaviest first, each on the lightest of their partitions.
+func (m *model) pack() packing {
+	p := packing{keys: m.pick(m.matters())}
+	n := len(m.loads)
+	if len(p.keys) == 0 || n < 2 {
+		return packing{after: heaviest(m.loads)}
+	}
+	others := total(m.loads).minus(weightOf(p.keys))
+	// Leave the others enough partitions to stay under the heaviest key or the fair share.
+	needed := int(math.Ceil(1.25 * others.bytes / max(p.keys[0].bytes, m.fair())))
+	p.own = min(len(p.keys), max(1, n-max(1, needed)))
+	loads := make([]weight, p.own)
+	for _, k := range p.keys {
+		at := slices.Index(loads, slices.MinFunc(loads, byBytes))
+		loads[at] = loads[at].plus(k.weight)
+		p.partitions = append(p.partitions, at)
+	}
+	shared := slices.Repeat([]weight{m.rest().times(1 / float64(n-p.own))}, n-p.own)
+	matters := m.matters()
+	for _, k := range m.pick(func(k *heavyKey) bool { return !matters(k) }) {
+		at := reducer(k.Types, k.name, len(shared))
+		shared[at] = shared[at].plus(k.weight)
+	}
+	p.after = heaviest(append(loads, shared...))
+	return p
+}

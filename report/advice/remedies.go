@@ -1,0 +1,167 @@
+package advice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/auron/auron/report"
+)
+
+// remedies ranks the cures for a skewed shuffle of one table, the cheapest
+// first, and last any that changes the result.
+func (s *side) remedies(m *model) []report.Advice {
+	var advice []report.Advice
+	switch s.job.Op {
+	case report.Write:
+		advice = slices.Concat(m.spreadKeys("Each piece becomes a task and a file of its own."), s.rebalance(m))
+	case report.Window:
+		advice = slices.Concat(m.partitioner(true), s.joinBack(m), m.partitioner(false))
+	case report.Collect:
+		advice = slices.Concat(m.partitioner(true), m.partitioner(false))
+	default:
+		advice = slices.Concat(s.broadcast(m), m.spreadKeys(
+			"In a join, the other side's rows for these keys are copied once per piece."))
+	}
+	if len(advice) == 0 {
+		advice = append(advice, m.nothing("%s", s.whyNothing(m)))
+	}
+	if s.job.Op == report.Collect {
+		advice = append(advice, s.collectInTwoPhases(m)...)
+	}
+	return append(advice, m.filter()...)
+}
+
+func (s *side) whyNothing(m *model) string {
+	memory := fmt.Sprintf("Give its task room for %s.", report.Size(heaviest(m.loads).bytes))
+	switch s.job.Op {
+	case report.Window:
+		return "An ordered window needs all of a key's rows in one task, and a salt would change its result. " + memory
+	case report.Collect:
+		return "A key's whole list must end in one task, and a salt would not shrink it. " + memory
+	}
+	return "No remedy would lighten the heaviest task by much. " + memory
+}
+
+// spreadKeys offers a salt and a custom partitioner, whichever help.
+func (m *model) spreadKeys(saltNote string) []report.Advice {
+	return slices.Concat(m.partitioner(true), m.saltAdvice(saltNote), m.partitioner(false))
+}
+
+func (m *model) saltAdvice(note string) []report.Advice {
+	s := m.salt()
+	split := s.split()
+	if len(split) == 0 {
+		return nil
+	}
+	a := m.advise(report.Salt, s.after, s.keys, "Cut each hot key into pieces of at most %s: %s. %s",
+		report.Size(m.job.TargetSize),
+		listAs(split, func(k *heavyKey) string { return fmt.Sprintf("%s into %d", k.Label(), k.pieces) }), note)
+	for i := range a.Keys {
+		a.Keys[i].Salts = s.salts[i]
+	}
+	a.RowsCopied, a.Partitions = whole(s.copied), len(m.loads)
+	return []report.Advice{a}
+}
+
+// partitioner offers a custom partitioner: if asked for a cure, only one that
+// is; otherwise only one that helps short of that.
+func (m *model) partitioner(cure bool) []report.Advice {
+	p := m.pack()
+	if len(p.keys) < 2 || m.cures(p.after) != cure || !m.helps(p.after) {
+		return nil
+	}
+	reason := "Hashing puts several large keys on one reducer. Pack the %d largest onto %s of their own."
+	a := m.advise(report.Partitioner, p.after, p.keys, reason, len(p.keys), report.Count(p.own, "partition"))
+	if !cure {
+		a.Reason += fmt.Sprintf(" It cannot split a key, so %s stays in one task.", p.keys[0].Label())
+	}
+	for i := range a.Keys {
+		a.Keys[i].Partition = &p.partitions[i]
+	}
+	a.Partitions = len(m.loads)
+	return []report.Advice{a}
+}
+
+// filter offers to drop the hot keys that stand for no value.
+func (m *model) filter() []report.Advice {
+	keys := m.pick(func(k *heavyKey) bool { return k.hot && k.kind != report.Ordinary })
+	if len(keys) == 0 {
+		return nil
+	}
+	dropped := weightOf(keys)
+	a := m.advise(report.Filter, heaviest(m.without(keys)), keys,
+		"If the job does not need the rows of %s, drop them before the shuffle. They look like missing values, and are %s of it.",
+		list(keys), report.Percent(dropped.rows/total(m.loads).rows))
+	a.ChangesResult, a.RowsDropped = true, whole(dropped.rows)
+	return []report.Advice{a}
+}
+
+func (s *side) broadcast(m *model) []report.Advice {
+	all := s.weigh(s.Rows())
+	if s.job.Op != report.Shuffle || all.bytes > float64(s.job.BroadcastLimit) {
+		return nil
+	}
+	a := m.advise(report.Broadcast, weight{}, nil,
+		"The table is %s decoded. In a join that need not keep its unmatched rows, broadcast it, and nothing is shuffled.",
+		report.Size(all.bytes))
+	a.RowsCopied = whole(all.rows)
+	return []report.Advice{a}
+}
+
+// morePartitions offers more partitions for a shuffle that is even but too coarse.
+func (m *model) morePartitions() []report.Advice {
+	all := total(m.loads)
+	n := math.Ceil(all.bytes / m.target())
+	if n <= float64(len(m.loads)) {
+		return nil
+	}
+	after := all.times(1 / n)
+	if len(m.keys) > 0 {
+		after = heaviest([]weight{after, m.keys[0].plus(all.minus(m.keys[0].weight).times(1 / n))})
+	}
+	if !m.helps(after) || after.bytes >= heaviest(m.loads).bytes {
+		return nil
+	}
+	a := m.advise(report.Repartition, after, nil,
+		"The load is even, but the average task is over the target. Set spark.sql.shuffle.partitions to %.0f.", n)
+	a.Partitions = int(min(n, math.MaxInt32))
+	return []report.Advice{a}
+}
+
+// joinBack offers to take the hot keys out of a window that has no order.
+func (s *side) joinBack(m *model) []report.Advice {
+	keys := m.pick(m.matters())
+	if s.job.Ordered || len(keys) == 0 {
+		return nil
+	}
+	a := m.advise(report.Rewrite, heaviest(m.without(keys)), keys,
+		"If the window has no ORDER BY, aggregate %s with GROUP BY and join the results back by broadcast. "+
+			"If it has one, pass --ordered: a salt would change its result.", list(keys))
+	a.RowsCopied = int64(len(keys))
+	return []report.Advice{a}
+}
+
+// collectInTwoPhases offers to remove duplicates before collecting. What that
+// saves depends on the collected values, which the profile does not know.
+func (s *side) collectInTwoPhases(m *model) []report.Advice {
+	return []report.Advice{m.advise(report.Rewrite, heaviest(m.loads), nil,
+		"Only for collect_set, and only if values repeat within a key: aggregate in two phases, "+
+			"first by the key and the value. The heavy task then gets each value once.")}
+}
+
+// rebalance offers Spark's REBALANCE hint, which cuts a reducer between map tasks.
+func (s *side) rebalance(m *model) []report.Advice {
+	after := heaviest(m.loads)
+	after = after.times(min(1, m.target()/after.bytes))
+	for _, k := range m.pick(isHot) {
+		_, peak := s.Spread(k.name)
+		block := weight{rows: float64(peak), bytes: float64(peak) * s.record} // a larger table has more row groups, not larger ones
+		after = heaviest([]weight{after, block, k.times(1 / (float64(s.mapTasks()) * s.job.Scale))})
+	}
+	if !m.helps(after) {
+		return nil
+	}
+	return []report.Advice{m.advise(report.Repartition, after, nil,
+		"Let AQE split the heavy reducers with the REBALANCE hint. It needs no list of keys, but cannot cut what one map task sends.")}
+}

@@ -1,0 +1,179 @@
+// Package advice judges whether a table's keys will hurt a Spark job, and
+// ranks the remedies. It is a pure function of profiles and the job.
+package advice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/key"
+)
+
+// Skew returns the report on a table for a job.
+func Skew(t *sketch.Table, job report.Job) *report.Skew {
+	r := describeTable(t, job)
+	for _, p := range t.Keys {
+		s := newSide(p, job)
+		k := s.describe()
+		k.Finding = s.judge()
+		k.Notes = append(k.Notes, s.caveats()...)
+		r.Keys = append(r.Keys, k)
+	}
+	return r
+}
+
+// reducer returns the partition to which Spark sends a key.
+func reducer(types key.Types, name key.Name, partitions int) int {
+	return key.NewPartitioner(partitions).Of(types.SparkHash(name))
+}
+
+// saltedReducer is reducer for a key with an int after it.
+func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
+	saltType := key.Types{{Kind: key.Int}}
+	salted := slices.Concat(name, saltType.Pack(key.Key{{Word: int64(salt)}}))
+	return reducer(slices.Concat(types, saltType), salted, partitions)
+}
+
+// model returns the shuffle of all of the table's rows.
+func (s *side) model() *model {
+	m := &model{job: s.job}
+	m.salted = func(k *heavyKey, salt int) int { return saltedReducer(s.Types, k.name, salt, s.partitions) }
+	for _, rows := range s.Loads() {
+		m.loads = append(m.loads, s.weigh(rows))
+	}
+	for _, g := range s.Top(min(4*s.partitions, modelKeys), s.Rows()) {
+		group := s.group(g)
+		m.keys = append(m.keys, heavyKey{
+			Value: group.Value, name: g.Name, kind: group.Kind, hot: group.Hot, partition: group.Partition,
+			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt,
+		})
+	}
+	return m
+}
+
+func (s *side) judge() report.Finding {
+	m := s.model()
+	switch {
+	case s.Rows() == 0:
+		return finding(report.Even, "There are no rows.", m.nothing("There is nothing to shuffle."))
+	case s.job.Op == report.Agg || s.job.Op == report.Distinct:
+		return s.judgeCombined(m)
+	case m.skewed():
+		return finding(report.Skewed, m.skewSummary(), s.remedies(m)...)
+	}
+	f := m.judgeUnskewed()
+	if scale := m.hurtsFrom(); scale > 0 {
+		later := s.scaled(scale)
+		f.Advice = append(f.Advice, fromScale(scale, later.remedies(later.model()))...)
+	}
+	if broadcast := s.broadcast(m); broadcast != nil {
+		f.Advice = slices.DeleteFunc(f.Advice, func(a report.Advice) bool { return a.Action == report.Broadcast })
+		f.Advice = append(f.Advice, broadcast...)
+	}
+	return f
+}
+
+func finding(verdict report.Verdict, summary string, advice ...report.Advice) report.Finding {
+	return report.Finding{Verdict: verdict, Summary: summary, Advice: advice}
+}
+
+// skewSummary names the heaviest task and its cause.
+func (m *model) skewSummary() string {
+	summary := fmt.Sprintf("One task would get %s.", m.imbalance())
+	at, matters := slices.Index(m.loads, heaviest(m.loads)), m.matters()
+	there := m.pick(func(k *heavyKey) bool { return k.partition == at && matters(k) })
+	switch {
+	case len(there) == 0:
+		return summary
+	case there[0].bytes > 0.8*weightOf(there).bytes:
+		return fmt.Sprintf("%s The cause is the key %s.", summary, there[0].Label())
+	}
+	return fmt.Sprintf("%s The keys %s collide on it.", summary, list(there))
+}
+
+// judgeUnskewed is the finding for a shuffle in which no task is too heavy for its neighbours.
+func (m *model) judgeUnskewed() report.Finding {
+	f := finding(report.Even, fmt.Sprintf("No key is hot. The heaviest task would get %s.", m.imbalance()),
+		m.nothing("There is no skew to fix."))
+	if hot := m.pick(isHot); len(hot) > 0 {
+		f.Verdict, f.Advice[0].Reason = report.Harmless, "A remedy would cost more than it saves."
+		f.Summary = fmt.Sprintf("%s, but the heaviest task would get only %s.", report.Count(len(hot), "hot key"), m.imbalance())
+		if scale := m.hurtsFrom(); scale > 0 {
+			f.Summary += fmt.Sprintf(" It would pass the target of %s at %s the table's size.",
+				report.Size(m.job.TargetSize), report.Times(scale))
+		} else {
+			f.Summary += fmt.Sprintf(" With %s, that is no skew at any size.", report.Count(len(m.loads), "partition"))
+		}
+	}
+	f.Advice = append(f.Advice, m.morePartitions()...)
+	return f
+}
+
+// hurtsFrom returns the scale at which harmless hot keys would skew the shuffle, or zero.
+func (m *model) hurtsFrom() float64 {
+	if !m.uneven() || len(m.pick(isHot)) == 0 {
+		return 0
+	}
+	// Two digits, rounded up far enough to be past the target.
+	scale := 1.001 * m.job.Scale * m.target() / heaviest(m.loads).bytes
+	step := math.Pow(10, math.Floor(math.Log10(scale))-1)
+	return math.Round(1e6*math.Ceil(scale/step)*step) / 1e6
+}
+
+// fromScale marks remedies as those for a larger table.
+func fromScale(scale float64, remedies []report.Advice) []report.Advice {
+	remedies = slices.DeleteFunc(remedies, func(a report.Advice) bool { return a.Action == report.None })
+	for i := range remedies {
+		remedies[i].FromScale = scale
+	}
+	return remedies
+}
+
+// judgeCombined is the finding for the operations that combine rows before the shuffle.
+func (s *side) judgeCombined(m *model) report.Finding {
+	why := "Spark aggregates within each map task first, so a key sends one row per map task, however many it has."
+	if s.job.Op == report.Distinct {
+		why = "Spark drops duplicates within each map task first, and shuffles a count(distinct x) by the key and x together."
+	}
+	// Each reducer gets about its share of the keys, once from each map task that has them.
+	rows := min(s.Rows(), (s.Distinct().Estimate+1)*s.mapTasks())
+	load := s.weigh(max(min(rows, s.mapTasks()), rows/int64(s.partitions)))
+	none := report.Advice{Action: report.None, Reason: "A salt would only add a second shuffle.", Before: load.task(), After: load.task()}
+	if hot := m.pick(isHot); len(hot) > 0 {
+		return finding(report.Harmless, fmt.Sprintf("%s, harmless at any size. %s", report.Count(len(hot), "hot key"), why), none)
+	}
+	return finding(report.Even, "No key is hot.", none)
+}
+
+// splitSize is the most file bytes that Spark gives one map task.
+const splitSize = 128 << 20
+
+// mapTasks returns about how many tasks would read the table.
+func (s *side) mapTasks() int64 {
+	return 1 + int64(s.Record.StoredBytes()*float64(s.Rows()))/splitSize
+}
+
+// caveats returns what the reader should know about the key whatever the verdict.
+func (s *side) caveats() []string {
+	var notes []string
+	for i, t := range s.Types {
+		if !t.IsNative() {
+			notes = append(notes, fmt.Sprintf(
+				"Spark does not read %s (%s) by default. Its reducers are those of the stored value, read as a number or as bytes.",
+				s.Columns[i], t))
+		}
+	}
+	if s.Floor() > s.hotAbove() {
+		notes = append(notes, fmt.Sprintf("Keys of up to %s may be missing from the list, though at this size they are hot.",
+			report.Count(s.Floor(), "row")))
+	}
+	if keys := s.Distinct().Estimate + min(s.Nulls(), 1); keys > 0 && 2*keys <= int64(s.partitions) {
+		notes = append(notes, fmt.Sprintf("Too few keys for %d partitions: %s has %s, so more partitions would not help.",
+			s.partitions, strings.Join(s.Columns, ", "), report.Count(keys, "value")))
+	}
+	return notes
+}

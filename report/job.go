@@ -1,0 +1,39 @@
+package report
+
+// Op is what a job does with a key.
+type Op string
+
+// The operations.
+const (
+	Shuffle  Op = "shuffle"  // every row moves to its key's reducer
+	Agg      Op = "agg"      // sum, count and the like
+	Distinct Op = "distinct" // distinct, dropDuplicates or count(distinct)
+	Collect  Op = "collect"  // collect_list, collect_set or an exact percentile
+	Window   Op = "window"
+	Write    Op = "write" // a write partitioned by the key
+)
+
+// Ops lists every operation.
+var Ops = []Op{Shuffle, Agg, Distinct, Collect, Window, Write}
+
+// Job describes the Spark job that the advice is for. Start from [DefaultJob].
+type Job struct {
+	Op Op `json:"op,omitempty"`
+	// Ordered says that a window has an ORDER BY.
+	Ordered bool `json:"ordered,omitempty"`
+	// TargetSize is the wanted size of one partition, in bytes.
+	TargetSize int64 `json:"target_size"`
+	// BroadcastLimit is the largest decoded size worth broadcasting, in bytes.
+	BroadcastLimit int64 `json:"broadcast_limit"`
+	// Scale multiplies the table's size in the verdict, the salts and the advice.
+	Scale float64 `json:"scale"`
+	// Top is how many keys to list. Hot keys are listed even beyond it.
+	Top int `json:"-"`
+	// DefaultValues are further values to class as placeholders.
+	DefaultValues []string `json:"-"`
+}
+
+// DefaultJob returns a plain shuffle with the default settings.
+func DefaultJob() Job {
+	return Job{Op: Shuffle, TargetSize: 128 << 20, BroadcastLimit: 100 << 20, Scale: 1, Top: 20}
+}
