@@ -2,6 +2,7 @@ package sample
 
 import (
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -97,15 +98,14 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 	}
 	c.weights = resize(c.weights, batchRows)
 	for start := 0; start < len(counts); start += batchRows {
-		n := 0
-		for i, count := range counts[start:min(start+batchRows, len(counts))] {
-			c.tuples[n], c.weights[n] = uint32(start+i), count
-			n += int(min(count, 1))
-		}
+		tuples, weights := kernel.Nonzero(c.tuples[:], c.weights, counts[start:min(start+batchRows, len(counts))])
+		n := len(tuples)
 		if n == 0 {
 			continue
 		}
-		tuples := c.tuples[:n]
+		for j := range tuples {
+			tuples[j] += uint32(start)
+		}
 		for i := len(slots) - 1; i > 0; i-- {
 			base, index := uint32(c.dictionaries[i].Len()+1), resize(slots[i].index, n)
 			for j, tuple := range tuples {
@@ -114,6 +114,6 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 			slots[i].index, c.dictionaries[i].Index = index, index
 		}
 		c.dictionaries[0].Index = tuples
-		sink.Add(c.dictionaries, c.weights[:n])
+		sink.Add(c.dictionaries, weights)
 	}
 }

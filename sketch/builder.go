@@ -2,9 +2,9 @@ package sketch
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -25,131 +25,93 @@ type Sink interface {
 }
 
 // A Builder hands its share of the key sample to the profile on reaching
-// either size. Holding all keys of an exact profile saves doing so early.
+// either size, and its 32-bit counters before they can overflow.
 const (
 	flushKeys  = ExactKeys + 1
 	flushBytes = 8 << 20
+	flushRows  = 1 << 31
 )
 
 // Builder is the [Sink] that fills a [Profile]. Each goroutine needs its own.
-//
-// A block's count-min sorts each row as it comes: once a key's bound passes
-// the block's slack its rows are heavy, and are only counted, to be fed to
-// the other sketches once with their sum. Rows before that are light. They
-// feed the sketches at once, and their hashes are kept so that the end of the
-// block can make each heavy key's count exact.
 type Builder struct {
 	profile *Profile
 	hasher  *key.Hasher
-	totals  // what has been counted since the last flush
+	block   block
+	heavy   *Heavy // since the last TakeHeavy
 
-	// The block.
-	slack        uint32
+	// What the profile has yet to be given.
+	rows, nulls int64
+	counters    countMin[uint32]
+	registers   registers
+	sampled     tally[int64] // rows of the keys that may belong to the key sample
+
+	// limit is the key sample's, when last seen. While it admits every key, the
+	// HLL and Spark's hash wait for the flush, and then take each key once.
+	limit        uint64
 	blockNulls   int64
-	counters     *countMin[uint32]
-	heavy        tally[int64]
-	lightHashes  []uint64
-	lightWeights []uint32
-
-	named   *Heavy       // heavy keys since the last TakeHeavy
-	sampled tally[int64] // rows of keys that may belong to the key sample
-	limit   uint64       // the key sample's limit when last seen
-	ranks   *[1 << hllPrecision]uint8
-	risers  []uint64 // hashes that may raise an HLL register
-
-	ones, heavyRows, lightRows []uint32
+	ones, picked []uint32
 }
 
 // NewBuilder returns a Builder that adds to p.
 func (p *Profile) NewBuilder() *Builder {
 	return &Builder{
-		profile:  p,
-		hasher:   key.NewHasher(p.Types),
-		totals:   newTotals(len(p.loads)),
-		counters: new(countMin[uint32]),
-		named:    new(Heavy),
-		limit:    math.MaxUint64,
-		ranks:    new([1 << hllPrecision]uint8),
+		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(), heavy: new(Heavy),
+		counters: newCountMin[uint32](p.partitions), limit: math.MaxUint64,
 	}
 }
+
+func (b *Builder) samplesAll() bool { return b.limit == math.MaxUint64 }
 
 // Begin implements [Sink].
 func (b *Builder) Begin(rows int) {
-	b.slack = uint32(rows / blockShare)
-	b.limit = b.profile.limit.Load()
+	b.block.slack = uint32(rows / blockShare)
+	if limit := b.profile.limit.Load(); b.samplesAll() && limit < b.limit {
+		b.flushSample()
+	} else {
+		b.limit = limit
+	}
 }
 
 // AddNulls implements [Sink].
-func (b *Builder) AddNulls(rows int) {
-	b.blockNulls += int64(rows)
-}
+func (b *Builder) AddNulls(rows int) { b.blockNulls += int64(rows) }
 
 // Add implements [Sink].
 func (b *Builder) Add(batch key.Batch, weights []uint32) {
-	hashes := b.hasher.Hash(batch)
-	if weights == nil {
-		for len(b.ones) < len(hashes) {
+	n, weighted := batch.Rows(), weights != nil
+	if weighted {
+		var sum int64
+		for _, w := range weights {
+			sum += int64(w)
+		}
+		b.rows += sum
+	} else {
+		for len(b.ones) < n {
 			b.ones = append(b.ones, 1)
 		}
-		weights = b.ones[:len(hashes)]
-		b.rows += int64(len(hashes))
-	} else {
-		for _, w := range weights {
-			b.rows += int64(w)
-		}
+		weights = b.ones[:n]
+		b.rows += int64(n)
 	}
 	if len(batch) > 1 && batch.HasNulls() {
 		for row, w := range weights {
-			if batch.HasNull(row) {
-				b.nulls += int64(w)
-			}
+			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
-	heavy, light := b.split(hashes, weights)
-	count(&b.heavy, batch, hashes, weights, heavy)
-	sampled, rest := b.sortLight(hashes, weights, light)
-	count(&b.sampled, batch, hashes, weights, sampled)
-	b.sketch(batch, hashes, weights, rest)
+	hashes := b.block.extend(n)
+	b.hasher.Hash(hashes, batch)
+	b.block.add(batch, weights, weighted)
+	b.picked = slices.Grow(b.picked[:0], n)[:n]
+	count(&b.sampled, batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
+	if !b.samplesAll() {
+		b.sketch(batch, hashes, weights)
+	}
 	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= flushBytes {
 		b.flushSample()
 	}
 }
 
-// split adds rows to the block's count-min and sorts them into heavy and
-// light. It does so without a branch, which skewed data would mispredict.
-func (b *Builder) split(hashes []uint64, weights []uint32) (heavy, light []uint32) {
-	n := len(hashes)
-	b.heavyRows, b.lightRows = resize(b.heavyRows, n), resize(b.lightRows, n)
-	heavy, light, weights = b.heavyRows, b.lightRows, weights[:n]
-	counters, slack, h := b.counters, b.slack, 0
-	for row, hash := range hashes {
-		heavy[h], light[row-h] = uint32(row), uint32(row)
-		h += bit(counters.add(hash, weights[row]) > slack)
-	}
-	return heavy[:h], light[:n-h]
-}
-
-// sortLight keeps the light rows' hashes for the end of the block, and picks
-// out those that may belong to the key sample.
-func (b *Builder) sortLight(hashes []uint64, weights, light []uint32) (sampled, rest []uint32) {
-	at := len(b.lightHashes)
-	b.lightHashes = slices.Grow(b.lightHashes, len(light))[:at+len(light)]
-	b.lightWeights = slices.Grow(b.lightWeights, len(light))[:at+len(light)]
-	keptHashes, keptWeights := b.lightHashes[at:][:len(light)], b.lightWeights[at:][:len(light)]
-	sampled = b.heavyRows
-	limit, s := b.limit, 0
-	for i, row := range light {
-		hash := hashes[row]
-		keptHashes[i], keptWeights[i] = hash, weights[row]
-		sampled[s], light[i-s] = row, row
-		s += bit(hash <= limit)
-	}
-	return sampled[:s], light[:len(light)-s]
-}
-
-// count adds the given rows to a tally.
+// count adds the given rows to a tally, and overwrites the list.
 func count(t *tally[int64], batch key.Batch, hashes []uint64, weights, rows []uint32) {
-	for _, row := range rows {
+	for _, row := range countAtHome(t, hashes, weights, rows) {
 		n := t.find(hashes[row])
 		if n == nil {
 			n = t.insertRow(hashes[row], batch, row)
@@ -158,141 +120,92 @@ func count(t *tally[int64], batch key.Batch, hashes []uint64, weights, rows []ui
 	}
 }
 
-// sketch adds the given rows to the reducer loads and the HLL.
-func (b *Builder) sketch(batch key.Batch, hashes []uint64, weights, rows []uint32) {
-	if len(rows) == 0 {
-		return
+// countAtHome counts the rows whose keys are in the first slot that they could
+// be, and returns the others. Having no branch, it overlaps its cache misses.
+func countAtHome(t *tally[int64], hashes []uint64, weights, rows []uint32) []uint32 {
+	slots, entries, missed := t.slots, t.entries, 0
+	if len(slots) == 0 || len(entries) == 0 {
+		return rows
 	}
-	spark := b.hasher.SparkHash(batch, rows)[:len(rows)]
-	loads, partitioner := b.loads, b.profile.partitioner
-	for j, row := range rows {
-		loads[partitioner.Of(spark[j])] += int64(weights[row])
-	}
+	weights = weights[:len(hashes)]
 	for _, row := range rows {
-		if hash := hashes[row]; b.rises(hash) && !batch.HasNull(int(row)) {
-			b.raise(hash)
+		hash := hashes[row]
+		n := slots[hash&uint64(len(slots)-1)]
+		e := &entries[n-uint32(bit(n != 0))]
+		miss := bit(e.hash != hash)
+		e.value += int64(weights[row]) & int64(miss-1)
+		rows[missed] = row
+		missed += miss
+	}
+	return rows[:missed]
+}
+
+// sketch adds rows to the count-min's second row and the HLL.
+func (b *Builder) sketch(batch key.Batch, hashes []uint64, weights []uint32) {
+	counters, places := b.counters.bySpark, b.hasher.SparkHash(batch)[:len(weights)]
+	kernel.Pmod(places, len(counters))
+	for row, at := range places {
+		counters[at] += weights[row]
+	}
+	for _, row := range kernel.Below(b.picked, hashes, hllPrecision, b.registers.limit()) {
+		if hash := hashes[row]; b.registers.rises(hash) && !batch.HasNull(int(row)) {
+			b.registers.raise(hash)
 		}
 	}
 }
 
-// rises reports whether a hash outranks all that its HLL register has been
-// given. Nearly none do, and the test costs a fraction of an insert.
-func (b *Builder) rises(hash uint64) bool { return rank(hash) > b.ranks[hash>>(64-hllPrecision)] }
-
-func (b *Builder) raise(hash uint64) {
-	b.ranks[hash>>(64-hllPrecision)] = rank(hash)
-	b.risers = append(b.risers, hash)
-}
-
-func rank(hash uint64) uint8 { return uint8(bits.LeadingZeros64(hash<<hllPrecision|1)) + 1 }
-
 // sketchKey is sketch for one key and the sum of its rows.
 func (b *Builder) sketchKey(hash uint64, name key.Name, rows int64) {
-	b.loads[b.profile.Partition(name)] += rows
-	if b.rises(hash) && !name.HasNull() {
-		b.raise(hash)
+	b.counters.bySpark[b.profile.Types.Partition(name, len(b.counters.bySpark))] += uint32(rows)
+	if b.registers.rises(hash) && !name.HasNull() {
+		b.registers.raise(hash)
 	}
 }
 
 // End implements [Sink].
 func (b *Builder) End() {
-	for i := range b.heavy.entries {
-		if e := &b.heavy.entries[i]; e.hash <= b.limit {
-			*b.sampled.upsert(e.hash, b.heavy.name(e)) += e.value
-		} else {
-			b.sketchKey(e.hash, b.heavy.name(e), e.value)
-		}
+	b.block.end(b.heavy, b.counters.byHash)
+	if b.blockNulls > 0 {
+		// The NULL key is named only so that its spread over row groups is known.
+		name := b.profile.nullName()
+		hash := b.profile.Types.Hash(name)
+		b.sketchKey(hash, name, b.blockNulls)
+		b.heavy.add(hash, name, sighting{rows: b.blockNulls})
+		b.rows, b.nulls, b.blockNulls = b.rows+b.blockNulls, b.nulls+b.blockNulls, 0
 	}
-	b.endNulls()
-	b.foldCounters()
-	b.completeHeavy()
-	b.named.slack += int64(b.slack)
-	for i := range b.heavy.entries {
-		if e := &b.heavy.entries[i]; e.value > int64(b.slack) {
-			seen := b.named.upsert(e.hash, b.heavy.name(e))
-			seen.rows += e.value
-			seen.covered += int64(b.slack)
-		}
-	}
-	b.heavy.reset()
-	b.lightHashes, b.lightWeights = b.lightHashes[:0], b.lightWeights[:0]
-	if len(b.sampled.entries) >= flushKeys || len(b.risers) >= flushKeys {
-		b.flushSample()
-	}
-}
-
-// endNulls counts the block's NULL key. It stays out of the sketches, and is
-// named only so that its spread over row groups is known.
-func (b *Builder) endNulls() {
-	if b.blockNulls == 0 {
-		return
-	}
-	name := b.profile.nullName()
-	b.rows += b.blockNulls
-	b.nulls += b.blockNulls
-	b.loads[b.profile.Partition(name)] += b.blockNulls
-	b.named.upsert(b.profile.Types.Hash(name), name).rows += b.blockNulls
-	b.blockNulls = 0
-}
-
-// foldCounters empties the block's count-min into the table's.
-func (b *Builder) foldCounters() {
-	if len(b.lightHashes)+len(b.heavy.entries) > countMinWidth/2 {
-		addCounters(b.bounds, b.counters)
-		*b.counters = countMin[uint32]{}
-		return
-	}
-	for _, hash := range b.lightHashes {
-		moveCounters(b.bounds, b.counters, hash)
-	}
-	for i := range b.heavy.entries {
-		moveCounters(b.bounds, b.counters, b.heavy.entries[i].hash)
-	}
-}
-
-// completeHeavy adds to each heavy key the rows that it had while still light.
-func (b *Builder) completeHeavy() {
-	if len(b.heavy.entries) == 0 {
-		return
-	}
-	slots := b.heavy.slots
-	mask := uint64(len(slots) - 1)
-	var hits [512]uint32
-	for start := 0; start < len(b.lightHashes); start += len(hits) {
-		n := 0
-		for i, hash := range b.lightHashes[start:min(start+len(hits), len(b.lightHashes))] {
-			hits[n%len(hits)] = uint32(start + i)
-			n += bit(slots[hash&mask] != 0)
-		}
-		for _, i := range hits[:n] {
-			if rows := b.heavy.find(b.lightHashes[i]); rows != nil {
-				*rows += int64(b.lightWeights[i])
-			}
-		}
+	if b.rows >= flushRows {
+		b.Close()
+		b.rows, b.nulls, b.counters = 0, 0, newCountMin[uint32](b.profile.partitions)
 	}
 }
 
 // TakeHeavy returns the keys named since the last call, for [Profile.AddHeavy].
 func (b *Builder) TakeHeavy() *Heavy {
-	named := b.named
-	b.named = new(Heavy)
-	return named
+	heavy := b.heavy
+	b.heavy = spareHeavy.Get().(*Heavy)
+	return heavy
 }
 
 func (b *Builder) flushSample() {
-	for i := range b.sampled.entries {
-		e := &b.sampled.entries[i]
-		b.sketchKey(e.hash, b.sampled.name(e), e.value)
+	if b.samplesAll() {
+		for i := range b.sampled.entries {
+			e := &b.sampled.entries[i]
+			b.sketchKey(e.hash, b.sampled.name(e), e.value)
+		}
 	}
-	b.limit = b.profile.addSample(&b.sampled, b.risers)
+	b.limit = b.profile.addSample(&b.sampled, b.registers.risers)
 	b.sampled.reset()
-	b.risers = b.risers[:0]
+	b.registers.risers = b.registers.risers[:0]
 }
 
 // Close implements [Sink].
 func (b *Builder) Close() {
 	b.flushSample()
-	b.profile.addTotals(&b.totals)
+	p := b.profile
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rows, p.nulls = p.rows+b.rows, p.nulls+b.nulls
+	addCountMin(p.counters, b.counters)
 }
 
 func bit(b bool) int {
@@ -301,5 +214,3 @@ func bit(b bool) int {
 	}
 	return 0
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,6 +1,11 @@
 package sketch
 
-import "math"
+import (
+	"math"
+	"sync"
+
+	"github.com/auron/auron/sketch/key"
+)
 
 // A count-min stores no keys, so the heavy ones are named block by block: a
 // block of n rows names each key that has more than n/blockShare of them, with
@@ -12,8 +17,8 @@ import "math"
 // The list is bounded as in the Misra-Gries algorithm, which costs a key at
 // most 1/keptCandidates of the rows. Together the two losses stay under 0.01%.
 const (
-	blockShare     = 1 << 14
-	keptCandidates = 1 << 15
+	blockShare     = 12_000
+	keptCandidates = 1 << 16
 	maxCandidates  = 2 * keptCandidates
 )
 
@@ -25,8 +30,17 @@ type sighting struct {
 
 // Heavy is the keys that stood out in a run of rows of one row group.
 type Heavy struct {
-	tally[sighting]
-	slack int64
+	sightings []entry[sighting] // one for each block that named a key
+	names     key.Name
+	slack     int64
+}
+
+var spareHeavy = sync.Pool{New: func() any { return new(Heavy) }}
+
+func (h *Heavy) add(hash uint64, name key.Name, seen sighting) {
+	start := len(h.names)
+	h.names = append(h.names, name...)
+	h.sightings = append(h.sightings, entry[sighting]{hash, uint32(start), uint32(len(h.names)), seen})
 }
 
 // candidate is what a table showed of a key.
@@ -48,9 +62,9 @@ type candidates struct {
 // addHeavy takes in rows of the row group that has the given positive number.
 func (c *candidates) addHeavy(h *Heavy, group int64) {
 	c.slack += h.slack
-	for i := range h.entries {
-		e := &h.entries[i]
-		k := c.upsert(e.hash, h.name(e))
+	for i := range h.sightings {
+		e := &h.sightings[i]
+		k := c.upsert(e.hash, h.names[e.start:e.end])
 		more := candidate{sighting: e.value, credit: e.value.rows}
 		if k.lastGroup != group {
 			k.lastGroup, k.rowsThere, more.groups = group, 0, 1

@@ -1,41 +1,50 @@
 package sketch
 
-// countMinWidth is the number of counters in each of a count-min's two rows.
-const countMinWidth = 1 << 15
+import "slices"
 
-// countMin is a count-min sketch: a key's count is at most the lesser of its
-// two counters, which on average hold 1/32,768 of the other rows besides.
-type countMin[C uint32 | int64] [2 * countMinWidth]C
+const (
+	cellBits = 16
+	// cells is the width of the count-min's first row.
+	cells = 1 << cellBits
+	// leastFineCells is the least width of its second row.
+	leastFineCells = 8000
+)
 
-// cells returns the places of a key's two counters.
-func cells(hash uint64) (uint64, uint64) {
-	return hash % countMinWidth, countMinWidth + hash>>16%countMinWidth
+// cell returns a key's counter in the first row.
+func cell(hash uint64) uint64 { return hash >> (64 - cellBits) }
+
+// countMin is a count-min sketch of two rows: a key has at most the lesser of
+// its two counters. The first row goes by the key's own hash. The second goes
+// by Spark's hash, modulo a multiple of the partitions, so that it also adds
+// up to the reducers' loads and a row of the table costs one increment fewer.
+type countMin[C uint32 | int64] struct {
+	byHash  *[cells]C
+	bySpark []C
 }
 
-// add counts n rows of a key and returns its new bound.
-func (c *countMin[C]) add(hash uint64, n C) C {
-	i, j := cells(hash)
-	a, b := c[i]+n, c[j]+n
-	c[i], c[j] = a, b
-	return min(a, b)
+func newCountMin[C uint32 | int64](partitions int) countMin[C] {
+	width := (leastFineCells + partitions - 1) / partitions * partitions
+	return countMin[C]{new([cells]C), make([]C, width)}
 }
 
-// bound returns a number that the key's count does not exceed.
-func (c *countMin[C]) bound(hash uint64) C {
-	i, j := cells(hash)
-	return min(c[i], c[j])
-}
-
-func addCounters[C uint32 | int64](dst *countMin[int64], src *countMin[C]) {
-	for i, n := range src {
-		dst[i] += int64(n)
+func addCountMin[C uint32 | int64](dst countMin[int64], src countMin[C]) {
+	for i, n := range src.byHash {
+		if n != 0 { // memory that is never written costs nothing
+			dst.byHash[i] += int64(n)
+		}
+	}
+	for i, n := range src.bySpark {
+		dst.bySpark[i] += int64(n)
 	}
 }
 
-// moveCounters moves a key's two counters from src into dst.
-func moveCounters(dst *countMin[int64], src *countMin[uint32], hash uint64) {
-	i, j := cells(hash)
-	dst[i] += int64(src[i])
-	dst[j] += int64(src[j])
-	src[i], src[j] = 0, 0
+// loads returns the rows of each reducer.
+func (c countMin[C]) loads(partitions int) []int64 {
+	loads := make([]int64, partitions)
+	for counters := range slices.Chunk(c.bySpark, partitions) {
+		for i, n := range counters {
+			loads[i] += int64(n)
+		}
+	}
+	return loads
 }

@@ -20,13 +20,13 @@ func (p *Profile) Count(name key.Name) Estimate {
 	if p.isLoneNull(name) {
 		return Exactly(p.nulls)
 	}
-	return p.count(p.Types.Hash(name))
+	return p.count(p.Types.Hash(name), name)
 }
 
 // isLoneNull reports whether name is the NULL of a key of one column, which is counted apart.
 func (p *Profile) isLoneNull(name key.Name) bool { return len(p.Types) == 1 && name.HasNull() }
 
-func (p *Profile) count(hash uint64) Estimate {
+func (p *Profile) count(hash uint64, name key.Name) Estimate {
 	if hash <= p.sample.limit {
 		if rows := p.sample.find(hash); rows != nil {
 			return Exactly(*rows)
@@ -40,7 +40,9 @@ func (p *Profile) count(hash uint64) Estimate {
 	if k := p.candidates.find(hash); k != nil {
 		seen = k.sighting
 	}
-	return Estimate{seen.rows, seen.rows, min(seen.rows+p.unseen()-seen.covered, p.bounds.bound(hash))}
+	bySpark := p.counters.bySpark
+	most := min(seen.rows+p.unseen()-seen.covered, p.counters.byHash[cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))])
+	return Estimate{seen.rows, seen.rows, most}
 }
 
 // unseen returns the most rows that a key can have without being a candidate.
@@ -105,13 +107,13 @@ func (p *Profile) eachGroup(visit func(Group)) {
 	for i := range p.candidates.entries {
 		e := &p.candidates.entries[i]
 		if name := p.candidates.name(e); e.hash > p.sample.limit && e.value.rows > least && !p.isLoneNull(name) {
-			visit(Group{name, p.count(e.hash)})
+			visit(Group{name, p.count(e.hash, name)})
 		}
 	}
 }
 
-// distinctMargin is four standard errors of the HLL's estimate.
-const distinctMargin = 4 * 1.04 / (1 << (hllPrecision / 2))
+// distinctSigmas is how many standard errors lie each side of an estimate of the keys.
+const distinctSigmas = 4.5
 
 // Distinct returns the number of keys that have no NULL.
 func (p *Profile) Distinct() Estimate {
@@ -122,12 +124,17 @@ func (p *Profile) Distinct() Estimate {
 	if p.sample.complete() {
 		return Exactly(held)
 	}
-	estimate := float64(p.hll.Estimate())
+	// The HLL and the key sample judge by different bits of the hash, so their
+	// errors are independent. Each is weighted by the inverse of its variance.
+	sampled := p.sample.share()
+	hllWeight, sampleWeight := (1<<hllPrecision)/(1.04*1.04), float64(held)/(1-sampled)
+	estimate := (float64(hllWeight*float64(p.hll.Estimate())) + float64(sampleWeight*float64(held)/sampled)) / (hllWeight + sampleWeight)
+	margin := distinctSigmas / math.Sqrt(hllWeight+sampleWeight)
 	clamp := func(n float64) int64 { return min(max(int64(n), held), p.rows-p.nulls) }
 	return Estimate{
 		Estimate: clamp(estimate),
-		Low:      clamp(estimate * (1 - distinctMargin)),
-		High:     clamp(math.Ceil(estimate * (1 + distinctMargin))),
+		Low:      clamp(estimate * (1 - margin)),
+		High:     clamp(math.Ceil(estimate * (1 + margin))),
 	}
 }
 

@@ -16,6 +16,9 @@ type keySample struct {
 // complete reports whether every key is held.
 func (s *keySample) complete() bool { return s.limit == math.MaxUint64 }
 
+// share returns the share of all keys that is held.
+func (s *keySample) share() float64 { return min(float64(s.limit)/math.MaxUint64, 1) }
+
 // add takes in counts that cover every hash up to limit.
 func (s *keySample) add(counts *tally[int64], limit uint64) {
 	before := s.limit

@@ -27,7 +27,6 @@ const (
 	MaxPartitions = 1 << 20
 	// maxNameBytes bounds the key values that one profile holds.
 	maxNameBytes = 512 << 20
-	hllPrecision = 16
 )
 
 // Profile describes one key of a table. Builders may fill it concurrently.
@@ -38,38 +37,28 @@ type Profile struct {
 	// Record is the size of a row that is shuffled by this key.
 	Record Record
 
-	partitioner key.Partitioner
-	limit       atomic.Uint64 // sample.limit, for builders to read without the lock
+	partitions int
+	limit      atomic.Uint64 // sample.limit, for builders to read without the lock
 
-	mu sync.Mutex
-	totals
-	hll        *hyperloglog.Sketch // of the keys that have no NULL
-	sample     keySample
-	candidates candidates
-	recounted  tally[int64] // exact counts from a second pass
-}
-
-// totals is the parts of a profile that merge by addition.
-type totals struct {
+	mu          sync.Mutex
 	rows, nulls int64
-	loads       []int64
-	bounds      *countMin[int64]
-}
-
-func newTotals(partitions int) totals {
-	return totals{loads: make([]int64, partitions), bounds: new(countMin[int64])}
+	counters    countMin[int64]
+	hll         *hyperloglog.Sketch // of the keys that have no NULL
+	sample      keySample
+	candidates  candidates
+	recounted   tally[int64] // exact counts from a second pass
 }
 
 // New returns the empty profile of a key, for a shuffle into between 1 and
 // [MaxPartitions] partitions.
 func New(columns []string, types key.Types, partitions int) *Profile {
 	p := &Profile{
-		Columns:     columns,
-		Types:       types,
-		partitioner: key.NewPartitioner(partitions),
-		totals:      newTotals(partitions),
-		hll:         hyperloglog.New16NoSparse(),
-		sample:      keySample{limit: math.MaxUint64},
+		Columns:    columns,
+		Types:      types,
+		partitions: partitions,
+		counters:   newCountMin[int64](partitions),
+		hll:        hyperloglog.NewNoSparse(),
+		sample:     keySample{limit: math.MaxUint64},
 	}
 	p.limit.Store(math.MaxUint64)
 	return p
@@ -82,24 +71,27 @@ func (p *Profile) Rows() int64 { return p.rows }
 func (p *Profile) Nulls() int64 { return p.nulls }
 
 // Partitions returns the number of reducers.
-func (p *Profile) Partitions() int { return len(p.loads) }
+func (p *Profile) Partitions() int { return p.partitions }
 
 // Loads returns the rows that Spark would send to each reducer.
-func (p *Profile) Loads() []int64 { return slices.Clone(p.loads) }
+func (p *Profile) Loads() []int64 { return p.counters.loads(p.partitions) }
 
 // Partition returns the reducer to which Spark would send a key.
-func (p *Profile) Partition(name key.Name) int { return p.partitioner.Of(p.Types.SparkHash(name)) }
+func (p *Profile) Partition(name key.Name) int { return p.Types.Partition(name, p.partitions) }
 
 // nullName returns the name of the key that is NULL in every column.
 func (p *Profile) nullName() key.Name { return make(key.Name, len(p.Types)) }
 
 // AddHeavy takes in the keys that a Builder named in the row group with the
 // given positive number. For a result that does not depend on scheduling, make
-// the calls in the order of the rows. It fails if the keys are too long to hold.
+// the calls in the order of the rows. It uses h up, and fails if the keys are too
+// long to hold.
 func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.candidates.addHeavy(h, group)
+	*h = Heavy{sightings: h.sightings[:0], names: h.names[:0]}
+	spareHeavy.Put(h)
 	if len(p.sample.names)+len(p.candidates.names) > maxNameBytes {
 		return fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
 	}
@@ -118,24 +110,14 @@ func (p *Profile) addSample(counts *tally[int64], hashes []uint64) uint64 {
 	return p.sample.limit
 }
 
-func (p *Profile) addTotals(t *totals) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.rows += t.rows
-	p.nulls += t.nulls
-	for i, n := range t.loads {
-		p.loads[i] += n
-	}
-	addCounters(p.bounds, t.bounds)
-}
-
 // Merge adds the profile of other rows to p. The two must have the same key
 // types and number of partitions.
 func (p *Profile) Merge(other *Profile) error {
-	if !slices.Equal(p.Types, other.Types) || len(p.loads) != len(other.loads) {
+	if !slices.Equal(p.Types, other.Types) || p.partitions != other.partitions {
 		return errors.New("the profiles differ in key types or in partitions")
 	}
-	p.addTotals(&other.totals)
+	p.rows, p.nulls = p.rows+other.rows, p.nulls+other.nulls
+	addCountMin(p.counters, other.counters)
 	p.sample.add(&other.sample.tally, other.sample.limit)
 	p.limit.Store(p.sample.limit)
 	p.candidates.merge(&other.candidates)

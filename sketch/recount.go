@@ -1,6 +1,10 @@
 package sketch
 
-import "github.com/auron/auron/sketch/key"
+import (
+	"slices"
+
+	"github.com/auron/auron/sketch/key"
+)
 
 // Recounter is the [Sink] of a second pass, which counts chosen keys exactly.
 // Each goroutine needs its own.
@@ -8,6 +12,7 @@ type Recounter struct {
 	profile *Profile
 	hasher  *key.Hasher
 	counts  tally[int64]
+	hashes  []uint64
 }
 
 // Unsettled returns the keys whose counts must be known to list the n
@@ -39,7 +44,9 @@ func (p *Profile) NewRecounter(names []key.Name) *Recounter {
 
 // Add implements [Sink].
 func (r *Recounter) Add(b key.Batch, weights []uint32) {
-	for row, hash := range r.hasher.Hash(b) {
+	r.hashes = slices.Grow(r.hashes[:0], b.Rows())[:b.Rows()]
+	r.hasher.Hash(r.hashes, b)
+	for row, hash := range r.hashes {
 		switch rows := r.counts.find(hash); {
 		case rows == nil:
 		case weights == nil:

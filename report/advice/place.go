@@ -103,7 +103,7 @@ func (m *model) pack() packing {
 	shared := slices.Repeat([]weight{m.rest().times(1 / float64(n-p.own))}, n-p.own)
 	matters := m.matters()
 	for _, k := range m.pick(func(k *heavyKey) bool { return !matters(k) }) {
-		at := reducer(k.Types, k.name, len(shared))
+		at := k.Types.Partition(k.name, len(shared))
 		shared[at] = shared[at].plus(k.weight)
 	}
 	p.after = heaviest(append(loads, shared...))

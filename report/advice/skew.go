@@ -26,16 +26,11 @@ func Skew(t *sketch.Table, job report.Job) *report.Skew {
 	return r
 }
 
-// reducer returns the partition to which Spark sends a key.
-func reducer(types key.Types, name key.Name, partitions int) int {
-	return key.NewPartitioner(partitions).Of(types.SparkHash(name))
-}
-
-// saltedReducer is reducer for a key with an int after it.
+// saltedReducer returns the reducer of a key with an int after it.
 func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
 	saltType := key.Types{{Kind: key.Int}}
 	salted := slices.Concat(name, saltType.Pack(key.Key{{Word: int64(salt)}}))
-	return reducer(slices.Concat(types, saltType), salted, partitions)
+	return slices.Concat(types, saltType).Partition(salted, partitions)
 }
 
 // model returns the shuffle of all of the table's rows.

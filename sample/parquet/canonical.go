@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/bitpack/unsafecast"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -35,9 +36,11 @@ func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
 	words := buf.Words
 	switch {
 	case l.physical == format.Int32 && l.reading == asUnsigned:
-		extend(words, unsafecast.Slice[uint32](stored))
+		for i, v := range unsafecast.Slice[uint32](stored) {
+			words[i] = int64(v)
+		}
 	case l.physical == format.Int32:
-		extend(words, unsafecast.Slice[int32](stored))
+		kernel.Extend(words, unsafecast.Slice[int32](stored))
 	case l.physical == format.Float:
 		floatWords(words, unsafecast.Slice[float32](stored))
 	case l.physical == format.Double:
@@ -54,13 +57,6 @@ func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
 		}
 	}
 	return l.adjustTimes(words)
-}
-
-func extend[T int32 | uint32](words []int64, stored []T) {
-	words = words[:len(stored)]
-	for i, v := range stored {
-		words[i] = int64(v)
-	}
 }
 
 func floatWords[T float32 | float64](words []int64, stored []T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -106,7 +107,7 @@ func (c *Cursor) openDictionary() error {
 	if err != nil {
 		return err
 	}
-	c.dictionaryPage = append(c.dictionaryPage[:0], page...)
+	c.dictionaryPage = c.pages.keep(page, c.dictionaryPage)
 	n := int(c.pages.header.Dictionary.NumValues)
 	if err := c.dictionaryValues.open(c.leaf, format.Plain, c.dictionaryPage, n); err != nil {
 		return err
@@ -241,11 +242,9 @@ func (c *Cursor) readValues(n int) (key.Vector, error) {
 	if err := c.codes.read(c.index); err != nil {
 		return key.Vector{}, err
 	}
-	v, size := c.dictionary, uint32(c.dictionary.Len())
-	for _, code := range c.index {
-		if code >= size {
-			return key.Vector{}, errBadCode
-		}
+	v := c.dictionary
+	if n > 0 && int(kernel.Max(c.index)) >= v.Len() {
+		return key.Vector{}, errBadCode
 	}
 	v.Index = c.index
 	return v, nil

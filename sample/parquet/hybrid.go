@@ -7,6 +7,8 @@ import (
 
 	"github.com/parquet-go/bitpack"
 	"github.com/parquet-go/bitpack/unsafecast"
+
+	"github.com/auron/auron/sketch/kernel"
 )
 
 // padding is the spare capacity that every page buffer has, so that whole
@@ -90,7 +92,7 @@ func (h *hybrid) read(dst []uint32) error {
 		if h.packed != nil {
 			h.unpack(dst[:n])
 		} else {
-			fill(dst[:n], h.repeated)
+			kernel.Fill(dst[:n], h.repeated)
 			h.left -= n
 		}
 		dst = dst[n:]
@@ -179,10 +181,4 @@ func (h *hybrid) skipRepeats(n int, value uint32) bool {
 	}
 	h.left -= n
 	return true
-}
-
-func fill(dst []uint32, value uint32) {
-	for i := range dst {
-		dst[i] = value
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -131,4 +132,14 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 		}
 	}
 	return levels, values, nil
+}
+
+// keep makes the values that body returned outlast later pages. It takes a
+// buffer that is no longer needed in exchange.
+func (r *pageReader) keep(values, spare []byte) []byte {
+	if r.chunk.codec != format.Uncompressed {
+		r.expanded = spare
+		return values
+	}
+	return append(slices.Grow(spare[:0], len(values)+padding), values...)
 }

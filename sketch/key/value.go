@@ -139,8 +139,10 @@ func (t Type) unpack(n Name) (Value, Name) {
 	case t.IsBytes():
 		return Value{Bytes: view(column)}, rest
 	}
-	return Value{Word: int64(binary.LittleEndian.Uint64(column))}, rest
+	return Value{Word: word(column)}, rest
 }
+
+func word(column []byte) int64 { return int64(binary.LittleEndian.Uint64(column)) }
 
 // Compare orders two keys column by column.
 func (ts Types) Compare(a, b Name) int {

@@ -1,9 +1,13 @@
 package key
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/auron/auron/sketch/kernel"
+)
 
 // Span locates one byte string in [Values.Data].
-type Span struct{ Start, End uint32 }
+type Span = kernel.Span
 
 // Values is a run of canonical values, none of them NULL. It uses either
 // Words, or Data and Spans, as [Type.IsBytes] says. Spans let strings be
@@ -28,14 +32,6 @@ func (v *Values) At(i int) Value {
 	return Value{Word: v.Words[i]}
 }
 
-// Slice returns the values from i up to j.
-func (v *Values) Slice(i, j int) Values {
-	if len(v.Spans) > 0 {
-		return Values{Data: v.Data, Spans: v.Spans[i:j]}
-	}
-	return Values{Words: v.Words[i:j]}
-}
-
 // Reset empties v and keeps its memory.
 func (v *Values) Reset() { v.Words, v.Data, v.Spans = v.Words[:0], v.Data[:0], v.Spans[:0] }
 
@@ -47,7 +43,7 @@ func (v *Values) Append(t Type, value Value) {
 	}
 	start := len(v.Data)
 	v.Data = append(v.Data, value.Bytes...)
-	v.Spans = append(v.Spans, Span{uint32(start), uint32(len(v.Data))})
+	v.Spans = append(v.Spans, Span{Start: uint32(start), End: uint32(len(v.Data))})
 }
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
@@ -87,6 +83,18 @@ func (v *Vector) Row(row int) Value {
 	return Null
 }
 
+func (v *Vector) hasNulls() bool { return len(v.Index) > 0 && int(kernel.Max(v.Index)) == v.Len() }
+
+func (v *Vector) eachNull(visit func(row int)) {
+	if null := uint32(v.Len()); v.hasNulls() {
+		for row, i := range v.Index {
+			if i == null {
+				visit(row)
+			}
+		}
+	}
+}
+
 // Batch is the key columns of some rows.
 type Batch []Vector
 
@@ -122,11 +130,8 @@ func (b Batch) HasNull(row int) bool {
 // HasNulls reports whether any row has a NULL.
 func (b Batch) HasNulls() bool {
 	for c := range b {
-		null := uint32(b[c].Len())
-		for _, i := range b[c].Index {
-			if i == null {
-				return true
-			}
+		if b[c].hasNulls() {
+			return true
 		}
 	}
 	return false

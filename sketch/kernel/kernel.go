@@ -1,0 +1,109 @@
+// Package kernel holds the loops that run once per row.
+//
+// Each is written in Go, and has a twin in AVX-512 assembly that takes the
+// rows sixteen at a time where the processor allows. The Go loop then does the
+// few that are left. Results are the same on every machine.
+package kernel
+
+import "math/bits"
+
+// Span locates one byte string in some data.
+type Span struct{ Start, End uint32 }
+
+// Padding is the spare capacity that lets the vector code read strings. Data
+// with less is hashed by the Go loops.
+const Padding = 32
+
+// vectorRows returns how many of n rows go to the vector code.
+func vectorRows(n int) int {
+	if !vectors {
+		return 0
+	}
+	return n &^ 15
+}
+
+// vectorSpans is vectorRows for strings, which must lie within data.
+func vectorSpans(data []byte, spans []Span) int {
+	if cap(data)-len(data) < Padding || len(data) >= 1<<31-Padding {
+		return 0
+	}
+	return vectorRows(len(spans))
+}
+
+// Below returns the places of the hashes that, shifted left, do not exceed a
+// limit. It uses dst, which must be as long as hashes.
+func Below(dst []uint32, hashes []uint64, shift uint, limit uint64) []uint32 {
+	dst = dst[:len(hashes)]
+	i, found := vectorRows(len(hashes)), 0
+	if i > 0 {
+		found = below(&dst[0], &hashes[0], i, shift, limit)
+	}
+	for ; i < len(hashes); i++ {
+		dst[found] = uint32(i)
+		_, above := bits.Sub64(limit, hashes[i]<<(shift%64), 0)
+		found += 1 - int(above)
+	}
+	return dst[:found]
+}
+
+// Max returns the greatest value, or zero if there is none.
+func Max(values []uint32) uint32 {
+	n, most := vectorRows(len(values)), uint32(0)
+	if n > 0 {
+		most = greatest(&values[0], n)
+	}
+	for _, v := range values[n:] {
+		most = max(most, v)
+	}
+	return most
+}
+
+// Drain adds each counter of src to that of dst, and zeroes it.
+func Drain(dst, src []uint32) {
+	dst = dst[:len(src)]
+	i := vectorRows(len(src))
+	if i > 0 {
+		drain(&dst[0], &src[0], i)
+	}
+	for ; i < len(src); i++ {
+		dst[i], src[i] = dst[i]+src[i], 0
+	}
+}
+
+// Extend widens integers into dst, which must be as long.
+func Extend(dst []int64, src []int32) {
+	dst = dst[:len(src)]
+	i := vectorRows(len(src))
+	if i > 0 {
+		extend(&dst[0], &src[0], i)
+	}
+	for ; i < len(src); i++ {
+		dst[i] = int64(src[i])
+	}
+}
+
+// Nonzero returns the places and the values of the counts that are not zero.
+// It uses places and values, which must be as long as counts.
+func Nonzero(places, values, counts []uint32) ([]uint32, []uint32) {
+	places, values = places[:len(counts)], values[:len(counts)]
+	i, found := vectorRows(len(counts)), 0
+	if i > 0 {
+		found = nonzero(&places[0], &values[0], &counts[0], i)
+	}
+	for ; i < len(counts); i++ {
+		places[found], values[found] = uint32(i), counts[i]
+		found += int(min(counts[i], 1))
+	}
+	return places[:found], values[:found]
+}
+
+// Fill sets every value.
+func Fill(values []uint32, v uint32) {
+	i := vectorRows(len(values))
+	if i > 0 {
+		fill(&values[0], i, v)
+	}
+	for ; i < len(values); i++ {
+		values[i] = v
+	}
+}

@@ -1,0 +1,132 @@
+//go:build !purego
+
+#include "textflag.h"
+#include "vector_amd64.h"
+
+// KEEP appends the lanes of z that K1 names to the BX values at base.
+#define KEEP(z, base) VPCOMPRESSD.Z z, K1, Z0; VMOVDQU32 Z0, (base)(BX*4)
+
+// KEPT adds their number to BX.
+#define KEPT KMOVW K1, AX; POPCNTL AX, AX; ADDQ AX, BX
+
+TEXT ·below(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), DI
+	MOVQ         hashes+8(FP), SI
+	MOVQ         n+16(FP), CX
+	VPBROADCASTQ shift+24(FP), Z2
+	VPBROADCASTQ limit+32(FP), Z3
+	LANES(X4, Z4)
+	SPLAT32(16, Z5)
+	XORQ         BX, BX
+
+rows:
+	VMOVDQU64 (SI), Z0
+	VMOVDQU64 64(SI), Z1
+	VPSLLVQ   Z2, Z0, Z0
+	VPSLLVQ   Z2, Z1, Z1
+	VPCMPUQ   $2, Z3, Z0, K1
+	VPCMPUQ   $2, Z3, Z1, K2
+	KUNPCKBW  K1, K2, K1
+	KEEP(Z4, DI)
+	KEPT
+	VPADDD    Z5, Z4, Z4
+	ADDQ      $128, SI
+	SUBQ      $16, CX
+	JNZ       rows
+	MOVQ      BX, ret+40(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·nonzero(SB), NOSPLIT, $0-40
+	MOVQ places+0(FP), DI
+	MOVQ values+8(FP), DX
+	MOVQ counts+16(FP), SI
+	MOVQ n+24(FP), CX
+	LANES(X4, Z4)
+	SPLAT32(16, Z5)
+	XORQ BX, BX
+
+rows:
+	VMOVDQU32 (SI), Z1
+	VPTESTMD  Z1, Z1, K1
+	KEEP(Z4, DI)
+	KEEP(Z1, DX)
+	KEPT
+	VPADDD    Z5, Z4, Z4
+	ADDQ      $64, SI
+	SUBQ      $16, CX
+	JNZ       rows
+	MOVQ      BX, ret+32(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·greatest(SB), NOSPLIT, $0-20
+	MOVQ   values+0(FP), SI
+	MOVQ   n+8(FP), CX
+	VPXORD Z0, Z0, Z0
+
+rows:
+	VPMAXUD (SI), Z0, Z0
+	ADDQ    $64, SI
+	SUBQ    $16, CX
+	JNZ     rows
+
+	VEXTRACTI64X4 $1, Z0, Y1
+	VPMAXUD       Y1, Y0, Y0
+	VEXTRACTI128  $1, Y0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPMAXUD       X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPMAXUD       X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, ret+16(FP)
+	VZEROUPPER
+	RET
+
+TEXT ·drain(SB), NOSPLIT, $0-24
+	MOVQ   dst+0(FP), DI
+	MOVQ   src+8(FP), SI
+	MOVQ   n+16(FP), CX
+	VPXORD Z1, Z1, Z1
+
+rows:
+	VMOVDQU32 (SI), Z0
+	VPADDD    (DI), Z0, Z0
+	VMOVDQU32 Z0, (DI)
+	VMOVDQU32 Z1, (SI)
+	ADDQ      $64, SI
+	ADDQ      $64, DI
+	SUBQ      $16, CX
+	JNZ       rows
+	VZEROUPPER
+	RET
+
+TEXT ·extend(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ n+16(FP), CX
+
+rows:
+	VPMOVSXDQ (SI), Z0
+	VMOVDQU64 Z0, (DI)
+	ADDQ      $32, SI
+	ADDQ      $64, DI
+	SUBQ      $8, CX
+	JNZ       rows
+	VZEROUPPER
+	RET
+
+TEXT ·fill(SB), NOSPLIT, $0-20
+	MOVQ         values+0(FP), DI
+	MOVQ         n+8(FP), CX
+	MOVL         v+16(FP), AX
+	VPBROADCASTD AX, Z0
+
+rows:
+	VMOVDQU32 Z0, (DI)
+	ADDQ      $64, DI
+	SUBQ      $16, CX
+	JNZ       rows
+	VZEROUPPER
+	RET

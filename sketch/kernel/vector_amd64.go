@@ -1,0 +1,48 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var vectors = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
+
+// In each of these n, the number of rows, is a positive multiple of 16.
+
+//go:noescape
+func hashWords(dst *uint64, words *int64, n int)
+
+//go:noescape
+func hashStrings(dst *uint64, data *byte, spans *Span, n int)
+
+//go:noescape
+func linkAll(hashes, column *uint64, n int)
+
+//go:noescape
+func sparkInts(hashes *uint32, words *int64, n int)
+
+//go:noescape
+func sparkLongs(hashes *uint32, words *int64, n int)
+
+//go:noescape
+func sparkStrings(hashes *uint32, data *byte, spans *Span, n int)
+
+//go:noescape
+func pmod(hashes *uint32, n int, divisor, inverse float64)
+
+//go:noescape
+func below(dst *uint32, hashes *uint64, n int, shift uint, limit uint64) int
+
+//go:noescape
+func greatest(values *uint32, n int) uint32
+
+//go:noescape
+func drain(dst, src *uint32, n int)
+
+//go:noescape
+func extend(dst *int64, src *int32, n int)
+
+//go:noescape
+func nonzero(places, values, counts *uint32, n int) int
+
+//go:noescape
+func fill(values *uint32, n int, v uint32)

@@ -1,0 +1,22 @@
+//go:build !amd64 || purego
+
+package kernel
+
+var vectors = false
+
+// Without vectors, none of these is called.
+const noVectors = "kernel: no vector code for this processor"
+
+func hashWords(dst *uint64, words *int64, n int)                             { panic(noVectors) }
+func hashStrings(dst *uint64, data *byte, spans *Span, n int)                { panic(noVectors) }
+func linkAll(hashes, column *uint64, n int)                                  { panic(noVectors) }
+func sparkInts(hashes *uint32, words *int64, n int)                          { panic(noVectors) }
+func sparkLongs(hashes *uint32, words *int64, n int)                         { panic(noVectors) }
+func sparkStrings(hashes *uint32, data *byte, spans *Span, n int)            { panic(noVectors) }
+func pmod(hashes *uint32, n int, divisor, inverse float64)                   { panic(noVectors) }
+func below(dst *uint32, hashes *uint64, n int, shift uint, limit uint64) int { panic(noVectors) }
+func greatest(values *uint32, n int) uint32                                  { panic(noVectors) }
+func drain(dst, src *uint32, n int)                                          { panic(noVectors) }
+func extend(dst *int64, src *int32, n int)                                   { panic(noVectors) }
+func nonzero(places, values, counts *uint32, n int) int                      { panic(noVectors) }
+func fill(values *uint32, n int, v uint32)                                   { panic(noVectors) }
