@@ -16,17 +16,15 @@ import (
 // end a pass over the kept hashes counts the strangers in owned cells, and
 // what is left of a cell is its owner's.
 type block struct {
-	slack   uint32
-	counts  *[cells]uint32
-	owners  *[cells]uint64
+	*kernel.Cells
 	named   tally[int64]
 	hashes  []uint64
 	weights []uint32 // of the first rows; the others weigh one
 }
 
 func newBlock() block {
-	b := block{counts: new([cells]uint32), owners: new([cells]uint64)}
-	b.owners[0] = nobody(0)
+	b := block{Cells: new(kernel.Cells)}
+	b.Owners[0] = nobody(0)
 	return b
 }
 
@@ -50,10 +48,13 @@ func (b *block) add(batch key.Batch, weights []uint32, weighted bool) {
 		b.weights = append(b.weights, weights...)
 	}
 	hashes := b.hashes[at:]
-	for row := b.count(hashes, weights, 0); row < len(hashes); row = b.count(hashes, weights, row+1) {
+	for row := 0; ; row++ {
+		if row += b.Count(hashes[row:], weights[row:]); row == len(hashes) {
+			return
+		}
 		hash := hashes[row]
-		if at := cell(hash); b.owners[at] == nobody(at) {
-			b.owners[at] = hash
+		if at := kernel.Cell(hash); b.Owners[at] == nobody(at) {
+			b.Owners[at] = hash
 		}
 		if b.named.find(hash) == nil {
 			b.named.insertRow(hash, batch, uint32(row))
@@ -61,60 +62,23 @@ func (b *block) add(batch key.Batch, weights []uint32, weighted bool) {
 	}
 }
 
-// isStranger reports whether a cell that has the given count is heavy and not
-// a key's own. It has one branch, seldom taken: whether a row is heavy cannot be predicted.
-func isStranger(owners *[cells]uint64, hash uint64, count, slack uint32) bool {
-	heavy := uint64((int64(slack) - int64(count)) >> 63)
-	return (owners[cell(hash&heavy)]^hash)&heavy != 0
-}
-
-// count counts rows from the given one until it meets a stranger, which it returns.
-//
-//go:noinline
-func (b *block) count(hashes []uint64, weights []uint32, row int) int {
-	counts, owners, slack := &*b.counts, &*b.owners, b.slack
-	weights = weights[:len(hashes)]
-	for ; uint(row) < uint(len(hashes)); row++ {
-		hash := hashes[row]
-		n := counts[cell(hash)] + weights[row]
-		counts[cell(hash)] = n
-		if isStranger(owners, hash, n, slack) {
-			break
-		}
-	}
-	return row
-}
-
-// nextStranger returns the first stranger from the given row on.
-//
-//go:noinline
-func (b *block) nextStranger(row int) int {
-	counts, owners, slack, hashes := &*b.counts, &*b.owners, b.slack, b.hashes
-	for ; uint(row) < uint(len(hashes)); row++ {
-		if hash := hashes[row]; isStranger(owners, hash, counts[cell(hash)], slack) {
-			break
-		}
-	}
-	return row
-}
-
 // settle gives each named key its exact count.
 func (b *block) settle() {
-	for row := b.nextStranger(0); row < len(b.hashes); row = b.nextStranger(row + 1) {
+	for row := b.FindStranger(b.hashes); row < len(b.hashes); row += 1 + b.FindStranger(b.hashes[row+1:]) {
 		hash, weight := b.hashes[row], int64(1)
 		if row < len(b.weights) {
 			weight = int64(b.weights[row])
 		}
-		*b.named.find(b.owners[cell(hash)]) -= weight
+		*b.named.find(b.Owners[kernel.Cell(hash)]) -= weight
 		if rows := b.named.find(hash); rows != nil {
 			*rows += weight
 		}
 	}
 	for i := range b.named.entries {
 		e := &b.named.entries[i]
-		if at := cell(e.hash); b.owners[at] == e.hash {
-			e.value += int64(b.counts[at])
-			b.owners[at] = nobody(at)
+		if at := kernel.Cell(e.hash); b.Owners[at] == e.hash {
+			e.value += int64(b.Counts[at])
+			b.Owners[at] = nobody(at)
 		}
 	}
 }
@@ -124,18 +88,18 @@ func (b *block) end(heavy *Heavy, totals *[cells]uint32) {
 	if len(b.named.entries) > 0 {
 		b.settle()
 	}
-	heavy.slack += int64(b.slack)
+	heavy.slack += int64(b.Slack)
 	for i := range b.named.entries {
-		if e := &b.named.entries[i]; e.value > int64(b.slack) {
-			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.slack)})
+		if e := &b.named.entries[i]; e.value > int64(b.Slack) {
+			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.Slack)})
 		}
 	}
 	if len(b.hashes) > cells/16 {
-		kernel.Drain(totals[:], b.counts[:])
+		kernel.Drain(totals[:], b.Counts[:])
 	} else {
 		for _, hash := range b.hashes {
-			at := cell(hash)
-			totals[at], b.counts[at] = totals[at]+b.counts[at], 0
+			at := kernel.Cell(hash)
+			totals[at], b.Counts[at] = totals[at]+b.Counts[at], 0
 		}
 	}
 	b.named.reset()

@@ -44,6 +44,7 @@ type Builder struct {
 	counters    countMin[uint32]
 	registers   registers
 	sampled     tally[int64] // rows of the keys that may belong to the key sample
+	sorter      sorter
 
 	// limit is the key sample's, when last seen. While it admits every key, the
 	// HLL and Spark's hash wait for the flush, and then take each key once.
@@ -64,7 +65,7 @@ func (b *Builder) samplesAll() bool { return b.limit == math.MaxUint64 }
 
 // Begin implements [Sink].
 func (b *Builder) Begin(rows int) {
-	b.block.slack = uint32(rows / blockShare)
+	b.block.Slack = uint32(rows / blockShare)
 	if limit := b.profile.limit.Load(); b.samplesAll() && limit < b.limit {
 		b.flushSample()
 	} else {
@@ -99,7 +100,7 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 	hashes := b.block.extend(n)
 	b.hasher.Hash(hashes, batch)
 	b.block.add(batch, weights, weighted)
-	b.picked = slices.Grow(b.picked[:0], n)[:n]
+	b.picked = resize(b.picked, n)
 	count(&b.sampled, batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
 	if !b.samplesAll() {
 		b.sketch(batch, hashes, weights)
@@ -193,7 +194,7 @@ func (b *Builder) flushSample() {
 			b.sketchKey(e.hash, b.sampled.name(e), e.value)
 		}
 	}
-	b.limit = b.profile.addSample(&b.sampled, b.registers.risers)
+	b.limit = b.profile.addSample(b.sorter.sort(b.sampled.list), b.registers.risers)
 	b.sampled.reset()
 	b.registers.risers = b.registers.risers[:0]
 }
@@ -214,3 +215,5 @@ func bit(b bool) int {
 	}
 	return 0
 }
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -3,8 +3,6 @@ package sketch
 import (
 	"math"
 	"sync"
-
-	"github.com/auron/auron/sketch/key"
 )
 
 // A count-min stores no keys, so the heavy ones are named block by block: a
@@ -30,18 +28,11 @@ type sighting struct {
 
 // Heavy is the keys that stood out in a run of rows of one row group.
 type Heavy struct {
-	sightings []entry[sighting] // one for each block that named a key
-	names     key.Name
-	slack     int64
+	list[sighting] // one for each block that named a key
+	slack          int64
 }
 
 var spareHeavy = sync.Pool{New: func() any { return new(Heavy) }}
-
-func (h *Heavy) add(hash uint64, name key.Name, seen sighting) {
-	start := len(h.names)
-	h.names = append(h.names, name...)
-	h.sightings = append(h.sightings, entry[sighting]{hash, uint32(start), uint32(len(h.names)), seen})
-}
 
 // candidate is what a table showed of a key.
 type candidate struct {
@@ -62,9 +53,9 @@ type candidates struct {
 // addHeavy takes in rows of the row group that has the given positive number.
 func (c *candidates) addHeavy(h *Heavy, group int64) {
 	c.slack += h.slack
-	for i := range h.sightings {
-		e := &h.sightings[i]
-		k := c.upsert(e.hash, h.names[e.start:e.end])
+	for i := range h.entries {
+		e := &h.entries[i]
+		k := c.upsert(e.hash, h.name(e))
 		more := candidate{sighting: e.value, credit: e.value.rows}
 		if k.lastGroup != group {
 			k.lastGroup, k.rowsThere, more.groups = group, 0, 1

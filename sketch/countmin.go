@@ -1,17 +1,17 @@
 package sketch
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/auron/auron/sketch/kernel"
+)
 
 const (
-	cellBits = 16
 	// cells is the width of the count-min's first row.
-	cells = 1 << cellBits
+	cells = 1 << kernel.CellBits
 	// leastFineCells is the least width of its second row.
 	leastFineCells = 8000
 )
-
-// cell returns a key's counter in the first row.
-func cell(hash uint64) uint64 { return hash >> (64 - cellBits) }
 
 // countMin is a count-min sketch of two rows: a key has at most the lesser of
 // its two counters. The first row goes by the key's own hash. The second goes

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -28,10 +29,7 @@ func (p *Profile) isLoneNull(name key.Name) bool { return len(p.Types) == 1 && n
 
 func (p *Profile) count(hash uint64, name key.Name) Estimate {
 	if hash <= p.sample.limit {
-		if rows := p.sample.find(hash); rows != nil {
-			return Exactly(*rows)
-		}
-		return Exactly(0)
+		return Exactly(p.sample.rows(hash))
 	}
 	if rows := p.recounted.find(hash); rows != nil {
 		return Exactly(*rows)
@@ -41,7 +39,7 @@ func (p *Profile) count(hash uint64, name key.Name) Estimate {
 		seen = k.sighting
 	}
 	bySpark := p.counters.bySpark
-	most := min(seen.rows+p.unseen()-seen.covered, p.counters.byHash[cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))])
+	most := min(seen.rows+p.unseen()-seen.covered, p.counters.byHash[kernel.Cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))])
 	return Estimate{seen.rows, seen.rows, most}
 }
 

@@ -90,7 +90,8 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.candidates.addHeavy(h, group)
-	*h = Heavy{sightings: h.sightings[:0], names: h.names[:0]}
+	h.clear()
+	h.slack = 0
 	spareHeavy.Put(h)
 	if len(p.sample.names)+len(p.candidates.names) > maxNameBytes {
 		return fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
@@ -99,13 +100,13 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 }
 
 // addSample returns the key sample's new limit.
-func (p *Profile) addSample(counts *tally[int64], hashes []uint64) uint64 {
+func (p *Profile) addSample(counts list[int64], hashes []uint64) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, hash := range hashes {
 		p.hll.InsertHash(hash)
 	}
-	p.sample.add(counts, math.MaxUint64)
+	p.sample.merge(counts, math.MaxUint64)
 	p.limit.Store(p.sample.limit)
 	return p.sample.limit
 }
@@ -118,7 +119,7 @@ func (p *Profile) Merge(other *Profile) error {
 	}
 	p.rows, p.nulls = p.rows+other.rows, p.nulls+other.nulls
 	addCountMin(p.counters, other.counters)
-	p.sample.add(&other.sample.tally, other.sample.limit)
+	p.sample.merge(other.sample.list, other.sample.limit)
 	p.limit.Store(p.sample.limit)
 	p.candidates.merge(&other.candidates)
 	p.recounted.reset()

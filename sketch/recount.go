@@ -1,8 +1,6 @@
 package sketch
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -44,7 +42,7 @@ func (p *Profile) NewRecounter(names []key.Name) *Recounter {
 
 // Add implements [Sink].
 func (r *Recounter) Add(b key.Batch, weights []uint32) {
-	r.hashes = slices.Grow(r.hashes[:0], b.Rows())[:b.Rows()]
+	r.hashes = resize(r.hashes, b.Rows())
 	r.hasher.Hash(r.hashes, b)
 	for row, hash := range r.hashes {
 		switch rows := r.counts.find(hash); {

@@ -7,10 +7,8 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// tally is a hash table of named keys, each with a T. It knows keys by their
-// 64-bit hashes alone, and holds no pointers for the collector to follow.
-type tally[T any] struct {
-	slots   []uint32 // an entry's index plus one, at or after hash&mask; zero if free
+// list is some named keys, each with a T. It holds no pointers for the collector to follow.
+type list[T any] struct {
 	entries []entry[T]
 	names   key.Name // every entry's name, end to end
 }
@@ -19,6 +17,22 @@ type entry[T any] struct {
 	hash       uint64
 	start, end uint32 // of the name
 	value      T
+}
+
+func (l *list[T]) name(e *entry[T]) key.Name { return l.names[e.start:e.end:e.end] }
+
+func (l *list[T]) add(hash uint64, name key.Name, value T) {
+	start := len(l.names)
+	l.names = append(l.names, name...)
+	l.entries = append(l.entries, entry[T]{hash, uint32(start), uint32(len(l.names)), value})
+}
+
+func (l *list[T]) clear() { l.entries, l.names = l.entries[:0], l.names[:0] }
+
+// tally is a list with a hash table. It knows keys by their 64-bit hashes alone.
+type tally[T any] struct {
+	list[T]
+	slots []uint32 // an entry's index plus one, at or after hash&mask; zero if free
 }
 
 // find returns the value of a key, or nil.
@@ -52,7 +66,8 @@ func (t *tally[T]) insertRow(hash uint64, b key.Batch, row uint32) *T {
 // insert adds a key whose name has been appended to t.names to give names.
 func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	if len(t.entries) == cap(t.entries) {
-		t.entries = slices.Grow(t.entries, max(64, len(t.entries)))
+		t.entries = slices.Grow(t.entries, max(64, 3*len(t.entries)))
+		names = slices.Grow(names, 3*len(names))
 	}
 	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
 	t.names = names
@@ -78,8 +93,6 @@ func (t *tally[T]) link(first int) {
 	}
 }
 
-func (t *tally[T]) name(e *entry[T]) key.Name { return t.names[e.start:e.end:e.end] }
-
 // keep drops the entries that fail a test.
 func (t *tally[T]) keep(test func(*entry[T]) bool) {
 	kept, size := t.entries[:0], 0
@@ -97,7 +110,7 @@ func (t *tally[T]) keep(test func(*entry[T]) bool) {
 
 func (t *tally[T]) reset() {
 	if len(t.entries) > 0 {
-		t.entries, t.names = t.entries[:0], t.names[:0]
+		t.clear()
 		clear(t.slots)
 	}
 }

@@ -109,6 +109,9 @@ func (c *Cursor) openDictionary() error {
 	}
 	c.dictionaryPage = c.pages.keep(page, c.dictionaryPage)
 	n := int(c.pages.header.Dictionary.NumValues)
+	if c.pages.isCut {
+		n = min(n, c.leaf.wholeValues(page))
+	}
 	if err := c.dictionaryValues.open(c.leaf, format.Plain, c.dictionaryPage, n); err != nil {
 		return err
 	}

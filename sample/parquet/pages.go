@@ -24,6 +24,9 @@ type pageReader struct {
 	chunk  Chunk
 	header pageHeader
 	thrift thriftReader
+	// If skim is set, a large page is cut short and its checksum is not tested.
+	// Reading past the cut is then an error. isCut says whether this page is.
+	skim, isCut bool
 
 	offset   int64  // in the file, of window
 	window   []byte // bytes read and not yet used
@@ -104,12 +107,16 @@ func (r *pageReader) skip() { r.advance(int(r.header.CompressedSize)) }
 func (r *pageReader) body() (levels, values []byte, err error) {
 	h := &r.header
 	size := int(h.CompressedSize)
+	r.isCut = r.skim && h.UncompressedSize > prefixSize && hasPrefix(r.chunk.codec)
+	if r.isCut {
+		size = min(size, prefixSize+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
+	}
 	if err := r.need(size, max(size+headerGuess, readAhead)); err != nil {
 		return nil, nil, err
 	}
 	stored := r.window[:size]
-	r.advance(size)
-	if crc, ok := h.CRC.Get(); ok && uint32(crc) != crc32.ChecksumIEEE(stored) {
+	r.skip()
+	if crc, ok := h.CRC.Get(); ok && !r.isCut && uint32(crc) != crc32.ChecksumIEEE(stored) {
 		return nil, nil, errors.New("the page fails its checksum")
 	}
 	compressed := r.chunk.codec != format.Uncompressed
@@ -122,14 +129,20 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	if !compressed {
 		return levels, stored, nil
 	}
+	if r.isCut {
+		size = prefixSize
+	}
 	if cap(r.expanded) < size+padding {
 		r.expanded = make([]byte, size+size/8+padding)
 	}
 	values = r.expanded[:size]
-	if size > 0 {
-		if err := decompress(r.chunk.codec, values, stored); err != nil {
-			return nil, nil, fmt.Errorf("decompressing a page: %w", err)
-		}
+	if r.isCut {
+		values, err = decompressPrefix(r.chunk.codec, values, stored)
+	} else if size > 0 {
+		err = decompress(r.chunk.codec, values, stored)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("decompressing a page: %w", err)
 	}
 	return levels, values, nil
 }

@@ -9,11 +9,12 @@ import (
 )
 
 const (
-	// A column is measured on its first page, up to widthValues values, and
-	// read further only until widthPresent of them are not NULL.
-	widthValues  = 8192
-	widthPresent = 64
+	// A column is measured on the start of its first page, up to widthValues
+	// values, and read further only until widthPresent of them are not NULL.
+	widthValues  = 4096
+	widthPresent = 256
 	widthLimit   = 1 << 18
+	widthStep    = 128
 )
 
 // RowBytes returns the size of a Spark row, or a struct in one, that has the
@@ -200,34 +201,48 @@ func (r *Ruler) sample(n *Node) error {
 	if n.Leaf == r.leaf && n.Leaf != nil {
 		return nil
 	}
-	r.leaf, r.definitions, r.repetitions = n.Leaf, r.definitions[:0], r.repetitions[:0]
-	r.rows, r.present, r.bytes = 0, 0, 0
-	if n.Leaf == nil {
+	if r.leaf = n.Leaf; n.Leaf == nil {
+		r.rows = 0
 		return nil
 	}
 	chunk, err := r.Footer.Chunk(r.Group, n.Leaf)
 	if err != nil {
 		return err
 	}
-	r.cursor.Open(r.File, chunk, n.Leaf.Type)
-	for at := 0; at < int(min(chunk.Values, widthLimit)) && r.present < widthPresent; at = len(r.definitions) {
-		ready, err := r.cursor.Ready()
+	if r.read(chunk, true) != nil && r.present < widthPresent {
+		return r.read(chunk, false)
+	}
+	return nil
+}
+
+// read samples a chunk, and keeps what it had read before any error.
+func (r *Ruler) read(chunk Chunk, skim bool) error {
+	r.definitions, r.repetitions = r.definitions[:0], r.repetitions[:0]
+	r.rows, r.present, r.bytes = 0, 0, 0
+	r.cursor.Open(r.File, chunk, chunk.Leaf.Type)
+	r.cursor.pages.skim = skim
+	var definitions, repetitions [widthStep]uint32
+	for at := 0; at < int(min(chunk.Values, widthLimit)); at = len(r.definitions) {
+		if r.present >= widthPresent && (at >= widthValues || r.cursor.left == 0) {
+			break
+		}
+		n, err := r.cursor.Ready()
 		if err != nil {
 			return err
 		}
-		more := make([]uint32, min(ready, widthValues))
-		r.definitions, r.repetitions = append(r.definitions, more...), append(r.repetitions, more...)
-		v, err := r.cursor.ReadLevels(r.definitions[at:], r.repetitions[at:])
+		n = min(n, widthStep)
+		v, err := r.cursor.ReadLevels(definitions[:n], repetitions[:n])
 		if err != nil {
 			return err
 		}
+		r.definitions, r.repetitions = append(r.definitions, definitions[:n]...), append(r.repetitions, repetitions[:n]...)
 		for row := range v.Rows() {
 			r.present++
-			r.bytes += float64(ValueBytes(n.Leaf.Type, len(v.Row(row).Bytes)))
+			r.bytes += float64(ValueBytes(chunk.Leaf.Type, len(v.Row(row).Bytes)))
 		}
-	}
-	for _, level := range r.repetitions {
-		r.rows += float64(bit(level == 0))
+		for _, level := range repetitions[:n] {
+			r.rows += float64(bit(level == 0))
+		}
 	}
 	return nil
 }

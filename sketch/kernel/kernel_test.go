@@ -29,7 +29,18 @@ func results(seed uint64) map[string]any {
 	wide, drained := make([]int64, n), slices.Clone(seeds)
 	Extend(wide, ints)
 	places, values := Nonzero(make([]uint32, n), make([]uint32, n), seeds)
+	cells, strangers := &Cells{Slack: 2}, []int{}
+	crowded, weights := make([]uint64, n), make([]uint32, n)
+	for i := range crowded {
+		crowded[i], weights[i] = hashes[i]>>60<<48|hashes[i]%2, uint32(1+i%2)
+		cells.Owners[Cell(crowded[i])] = crowded[i]
+	}
+	for row := 0; row < n; row++ {
+		row += cells.Count(crowded[row:], weights[row:])
+		strangers = append(strangers, row, cells.FindStranger(crowded[row:]))
+	}
 	return map[string]any{
+		"Cells":        []any{strangers, slices.Clone(cells.Counts[:16])},
 		"HashWords":    into(func(h []uint64) { HashWords(h, words) }),
 		"HashStrings":  into(func(h []uint64) { HashStrings(h, data, spans) }),
 		"LinkAll":      into(func(h []uint64) { LinkAll(h, hashes) }),
