@@ -83,10 +83,7 @@ func (c *codeCounts) add(batch key.Batch) {
 			tuples[row] = tuples[row]*base + code
 		}
 	}
-	counts := c.counts
-	for _, tuple := range tuples {
-		counts[tuple]++
-	}
+	kernel.Histogram(c.counts, tuples)
 }
 
 // emit gives each combination that occurred to the sink, weighted by its count.

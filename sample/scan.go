@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
@@ -112,10 +113,14 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	if err != nil {
 		return err
 	}
+	var closing sync.WaitGroup
 	for _, w := range workers {
-		for _, sink := range w.sinks {
-			sink.Close()
-		}
+		closing.Go(func() {
+			for _, sink := range w.sinks {
+				sink.Close()
+			}
+		})
 	}
+	closing.Wait()
 	return nil
 }

@@ -16,25 +16,27 @@ import (
 // end a pass over the kept hashes counts the strangers in owned cells, and
 // what is left of a cell is its owner's.
 type block struct {
-	*kernel.Cells
+	slack   uint32
+	counts  *[cells]uint32
+	owners  *[cells]uint64 // the tag of each cell's owner, or zero
 	named   tally[int64]
 	hashes  []uint64
 	weights []uint32 // of the first rows; the others weigh one
+
+	// For each of the rows at hand.
+	rowCounts, strangers []uint32
+	rowOwners            []uint64
 }
 
-func newBlock() block {
-	b := block{Cells: new(kernel.Cells)}
-	b.Owners[0] = nobody(0)
-	return b
-}
-
-// nobody returns the owner of a free cell: a hash that belongs to another.
-func nobody(at uint64) uint64 { return uint64(bit(at == 0)) << 63 }
+func newBlock() block { return block{counts: new([cells]uint32), owners: new([cells]uint64)} }
 
 // extend returns room for the hashes of n more rows.
 func (b *block) extend(n int) []uint64 {
 	at := len(b.hashes)
-	b.hashes = slices.Grow(b.hashes, n)[:at+n]
+	if at+n > cap(b.hashes) {
+		b.hashes = slices.Grow(b.hashes, n+3*at)
+	}
+	b.hashes = b.hashes[:at+n]
 	return b.hashes[at:]
 }
 
@@ -48,37 +50,52 @@ func (b *block) add(batch key.Batch, weights []uint32, weighted bool) {
 		b.weights = append(b.weights, weights...)
 	}
 	hashes := b.hashes[at:]
-	for row := 0; ; row++ {
-		if row += b.Count(hashes[row:], weights[row:]); row == len(hashes) {
-			return
-		}
+	b.rowCounts = resize(b.rowCounts, len(hashes))
+	kernel.CountCells(b.rowCounts, b.counts, hashes, weights)
+	if kernel.Max(b.rowCounts) <= b.slack {
+		return
+	}
+	for _, row := range b.findStrangers(hashes) {
 		hash := hashes[row]
-		if at := kernel.Cell(hash); b.Owners[at] == nobody(at) {
-			b.Owners[at] = hash
+		if owner := &b.owners[kernel.Cell(hash)]; *owner == 0 {
+			*owner = kernel.Tag(hash)
 		}
 		if b.named.find(hash) == nil {
-			b.named.insertRow(hash, batch, uint32(row))
+			b.named.insertRow(hash, batch, row)
 		}
 	}
 }
 
-// settle gives each named key its exact count.
-func (b *block) settle() {
-	for row := b.FindStranger(b.hashes); row < len(b.hashes); row += 1 + b.FindStranger(b.hashes[row+1:]) {
-		hash, weight := b.hashes[row], int64(1)
-		if row < len(b.weights) {
-			weight = int64(b.weights[row])
-		}
-		*b.named.find(b.Owners[kernel.Cell(hash)]) -= weight
-		if rows := b.named.find(hash); rows != nil {
-			*rows += weight
+// findStrangers returns the rows that do not own their cell, though it is owned or rowCounts shows it heavy.
+func (b *block) findStrangers(hashes []uint64) []uint32 {
+	b.rowOwners, b.strangers = resize(b.rowOwners, len(hashes)), resize(b.strangers, len(hashes))
+	kernel.LookUp(b.rowOwners, b.owners, hashes)
+	return kernel.Strangers(b.strangers, hashes, b.rowOwners, b.rowCounts, b.slack)
+}
+
+// settle gives each named key its exact count. It moves the strangers' rows
+// from their cells into totals, which leaves each owner's.
+func (b *block) settle(totals *[cells]uint32) {
+	const step = 1024
+	b.rowCounts = resize(b.rowCounts, step)
+	clear(b.rowCounts)
+	for start := 0; start < len(b.hashes); start += step {
+		for _, i := range b.findStrangers(b.hashes[start:min(start+step, len(b.hashes))]) {
+			row, weight := start+int(i), uint32(1)
+			if row < len(b.weights) {
+				weight = b.weights[row]
+			}
+			b.counts[kernel.Cell(b.hashes[row])] -= weight
+			totals[kernel.Cell(b.hashes[row])] += weight
+			if rows := b.named.find(b.hashes[row]); rows != nil {
+				*rows += int64(weight)
+			}
 		}
 	}
 	for i := range b.named.entries {
 		e := &b.named.entries[i]
-		if at := kernel.Cell(e.hash); b.Owners[at] == e.hash {
-			e.value += int64(b.Counts[at])
-			b.Owners[at] = nobody(at)
+		if at := kernel.Cell(e.hash); b.owners[at] == kernel.Tag(e.hash) {
+			e.value, b.owners[at] = int64(b.counts[at]), 0
 		}
 	}
 }
@@ -86,20 +103,20 @@ func (b *block) settle() {
 // end reports the heavy keys, moves the cells' counts into totals, and empties the block.
 func (b *block) end(heavy *Heavy, totals *[cells]uint32) {
 	if len(b.named.entries) > 0 {
-		b.settle()
+		b.settle(totals)
 	}
-	heavy.slack += int64(b.Slack)
+	heavy.slack += int64(b.slack)
 	for i := range b.named.entries {
-		if e := &b.named.entries[i]; e.value > int64(b.Slack) {
-			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.Slack)})
+		if e := &b.named.entries[i]; e.value > int64(b.slack) {
+			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.slack)})
 		}
 	}
 	if len(b.hashes) > cells/16 {
-		kernel.Drain(totals[:], b.Counts[:])
+		kernel.Drain(totals[:], b.counts[:])
 	} else {
 		for _, hash := range b.hashes {
 			at := kernel.Cell(hash)
-			totals[at], b.Counts[at] = totals[at]+b.Counts[at], 0
+			totals[at], b.counts[at] = totals[at]+b.counts[at], 0
 		}
 	}
 	b.named.reset()

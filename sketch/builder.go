@@ -48,9 +48,9 @@ type Builder struct {
 
 	// limit is the key sample's, when last seen. While it admits every key, the
 	// HLL and Spark's hash wait for the flush, and then take each key once.
-	limit        uint64
-	blockNulls   int64
-	ones, picked []uint32
+	limit               uint64
+	blockNulls          int64
+	ones, picked, homes []uint32
 }
 
 // NewBuilder returns a Builder that adds to p.
@@ -65,7 +65,7 @@ func (b *Builder) samplesAll() bool { return b.limit == math.MaxUint64 }
 
 // Begin implements [Sink].
 func (b *Builder) Begin(rows int) {
-	b.block.Slack = uint32(rows / blockShare)
+	b.block.slack = uint32(rows / blockShare)
 	if limit := b.profile.limit.Load(); b.samplesAll() && limit < b.limit {
 		b.flushSample()
 	} else {
@@ -101,18 +101,23 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 	b.hasher.Hash(hashes, batch)
 	b.block.add(batch, weights, weighted)
 	b.picked = resize(b.picked, n)
-	count(&b.sampled, batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
+	b.sample(batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
 	if !b.samplesAll() {
-		b.sketch(batch, hashes, weights)
+		b.sketch(batch, hashes, weights, weighted)
 	}
 	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= flushBytes {
 		b.flushSample()
 	}
 }
 
-// count adds the given rows to a tally, and overwrites the list.
-func count(t *tally[int64], batch key.Batch, hashes []uint64, weights, rows []uint32) {
-	for _, row := range countAtHome(t, hashes, weights, rows) {
+// sample counts the given rows for the key sample, and overwrites the list.
+func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
+	t := &b.sampled
+	if len(t.entries) > 0 {
+		b.homes = resize(b.homes, len(rows))
+		rows = countAtHome(t, hashes, weights, rows, b.homes)
+	}
+	for _, row := range rows {
 		n := t.find(hashes[row])
 		if n == nil {
 			n = t.insertRow(hashes[row], batch, row)
@@ -122,31 +127,40 @@ func count(t *tally[int64], batch key.Batch, hashes []uint64, weights, rows []ui
 }
 
 // countAtHome counts the rows whose keys are in the first slot that they could
-// be, and returns the others. Having no branch, it overlaps its cache misses.
-func countAtHome(t *tally[int64], hashes []uint64, weights, rows []uint32) []uint32 {
-	slots, entries, missed := t.slots, t.entries, 0
-	if len(slots) == 0 || len(entries) == 0 {
-		return rows
+// be, and returns the others. Each loop is short and has no branch, so that
+// many of its cache misses overlap.
+func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32) []uint32 {
+	slots, entries := t.slots, t.entries
+	weights, homes = weights[:len(hashes)], homes[:len(rows)]
+	for i, row := range rows {
+		homes[i] = slots[hashes[row]&uint64(len(slots)-1)]
 	}
-	weights = weights[:len(hashes)]
-	for _, row := range rows {
-		hash := hashes[row]
-		n := slots[hash&uint64(len(slots)-1)]
-		e := &entries[n-uint32(bit(n != 0))]
-		miss := bit(e.hash != hash)
-		e.value += int64(weights[row]) & int64(miss-1)
+	for i, row := range rows {
+		// Arithmetic stands in for comparisons, whose results would wait on one another.
+		e := &entries[homes[i]-uint32(-uint64(homes[i])>>63)]
+		difference := e.hash ^ hashes[row]
+		miss := (difference | -difference) >> 63
+		e.value += int64(uint64(weights[row]) & (miss - 1))
+		homes[i] = uint32(miss)
+	}
+	missed := 0
+	for i, row := range rows {
 		rows[missed] = row
-		missed += miss
+		missed += int(homes[i])
 	}
 	return rows[:missed]
 }
 
 // sketch adds rows to the count-min's second row and the HLL.
-func (b *Builder) sketch(batch key.Batch, hashes []uint64, weights []uint32) {
+func (b *Builder) sketch(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
 	counters, places := b.counters.bySpark, b.hasher.SparkHash(batch)[:len(weights)]
 	kernel.Pmod(places, len(counters))
-	for row, at := range places {
-		counters[at] += weights[row]
+	if weighted {
+		for row, at := range places {
+			counters[at] += weights[row]
+		}
+	} else {
+		kernel.Histogram(counters, places)
 	}
 	for _, row := range kernel.Below(b.picked, hashes, hllPrecision, b.registers.limit()) {
 		if hash := hashes[row]; b.registers.rises(hash) && !batch.HasNull(int(row)) {

@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,9 @@ import (
 
 // version is set by the linker.
 var version = "dev"
+
+// interruptGrace is how long work that cannot be cancelled may hold up an exit.
+const interruptGrace = 700 * time.Millisecond
 
 const (
 	exitFailed      = 1
@@ -45,17 +49,22 @@ func failed(err error) error {
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second signal kills
+	context.AfterFunc(ctx, func() {
+		stop()
+		time.Sleep(interruptGrace)
+		os.Exit(exitInterrupted)
+	})
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
-		Use:           "auron",
-		Short:         "Find the hot keys of a Parquet table before Spark does",
-		Version:       version,
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Use:              "auron",
+		Short:            "Find the hot keys of a Parquet table before Spark does",
+		Version:          version,
+		SilenceErrors:    true,
+		SilenceUsage:     true,
+		PersistentPreRun: func(*cobra.Command, []string) { prepareHeap() },
 	}
 	root.AddCommand(newSkewCommand())
 	root.SetArgs(args)

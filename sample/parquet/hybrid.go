@@ -130,12 +130,10 @@ func (h *hybrid) tally(n int, counts []uint32) error {
 		} else {
 			take = min(take, len(buf))
 			h.unpack(buf[:take])
-			for _, v := range buf[:take] {
-				if int(v) >= len(counts) {
-					return errBadCode
-				}
-				counts[v]++
+			if len(counts)>>h.width == 0 && int(kernel.Max(buf[:take])) >= len(counts) {
+				return errBadCode
 			}
+			kernel.Histogram(counts, buf[:take])
 		}
 		n -= take
 	}

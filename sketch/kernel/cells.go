@@ -3,48 +3,85 @@ package kernel
 // CellBits is how many of a hash's top bits pick its cell.
 const CellBits = 16
 
-// Cells is a row of count-min counters. A cell whose count exceeds Slack is
-// heavy, and may be owned by one hash; any other hash in it is a stranger.
-type Cells struct {
-	Counts [1 << CellBits]uint32
-	Owners [1 << CellBits]uint64
-	Slack  uint32
-}
+// The loops over cells are unrolled: they do so little for a row that the loop
+// itself would be half of the work. They are faster than a vector gather.
 
 // Cell returns a hash's cell.
 func Cell(hash uint64) uint64 { return hash >> (64 - CellBits) }
 
-// isStranger has one branch, seldom taken: whether a row is heavy cannot be predicted.
-func (c *Cells) isStranger(hash uint64, count uint32) bool {
-	heavy := uint64((int64(c.Slack) - int64(count)) >> 63)
-	return (c.Owners[Cell(hash&heavy)]^hash)&heavy != 0
+const tagBits = (1<<CellBits - 1) << (64 - CellBits)
+
+// Tag tells a hash from the others of its cell, and is never zero.
+func Tag(hash uint64) uint64 { return hash | tagBits }
+
+// CountCells adds each row's weight to its cell, and stores the cell's new count in dst.
+func CountCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64, weights []uint32) {
+	dst, weights, _ = dst[:len(hashes)], weights[:len(hashes)], cells[0]
+	add := func(hash uint64, weight uint32) uint32 {
+		n := cells[Cell(hash)] + weight
+		cells[Cell(hash)] = n
+		return n
+	}
+	i := 0
+	for ; i < len(hashes)-3; i += 4 {
+		dst[i] = add(hashes[i], weights[i])
+		dst[i+1] = add(hashes[i+1], weights[i+1])
+		dst[i+2] = add(hashes[i+2], weights[i+2])
+		dst[i+3] = add(hashes[i+3], weights[i+3])
+	}
+	for ; i < len(hashes); i++ {
+		dst[i] = add(hashes[i], weights[i])
+	}
 }
 
-// Count adds each row's weight to its cell, up to and including the first
-// stranger. It returns that row, or the number of rows if there is none.
-func (c *Cells) Count(hashes []uint64, weights []uint32) int {
-	weights = weights[:len(hashes)]
-	if vectors && len(hashes) > 0 {
-		return countCells(c, &hashes[0], &weights[0], len(hashes))
+// LookUp stores in dst what each row's cell holds.
+func LookUp(dst []uint64, cells *[1 << CellBits]uint64, hashes []uint64) {
+	dst, _ = dst[:len(hashes)], cells[0]
+	i := 0
+	for ; i < len(hashes)-3; i += 4 {
+		dst[i] = cells[Cell(hashes[i])]
+		dst[i+1] = cells[Cell(hashes[i+1])]
+		dst[i+2] = cells[Cell(hashes[i+2])]
+		dst[i+3] = cells[Cell(hashes[i+3])]
 	}
-	for row, hash := range hashes {
-		count := c.Counts[Cell(hash)] + weights[row]
-		if c.Counts[Cell(hash)] = count; c.isStranger(hash, count) {
-			return row
-		}
+	for ; i < len(hashes); i++ {
+		dst[i] = cells[Cell(hashes[i])]
 	}
-	return len(hashes)
 }
 
-// FindStranger is Count without the counting.
-func (c *Cells) FindStranger(hashes []uint64) int {
-	if vectors && len(hashes) > 0 {
-		return findStranger(c, &hashes[0], len(hashes))
+// Strangers returns the rows whose owner is not their own [Tag], among those
+// that have an owner or a count above the slack. It uses dst, which must be as
+// long as hashes.
+func Strangers(dst []uint32, hashes, owners []uint64, counts []uint32, slack uint32) []uint32 {
+	dst, owners, counts = dst[:len(hashes)], owners[:len(hashes)], counts[:len(hashes)]
+	i, found := vectorRows(len(hashes)), 0
+	if i > 0 {
+		found = strangers(&dst[0], &hashes[0], &owners[0], &counts[0], i, slack)
 	}
-	for row, hash := range hashes {
-		if c.isStranger(hash, c.Counts[Cell(hash)]) {
-			return row
-		}
+	for ; i < len(hashes); i++ {
+		dst[found] = uint32(i)
+		found += bit(owners[i] != Tag(hashes[i])) & (bit(owners[i] != 0) | bit(counts[i] > slack))
 	}
-	return len(hashes)
+	return dst[:found]
+}
+
+// Histogram adds one to counts at each of the places.
+func Histogram(counts, places []uint32) {
+	i := 0
+	for ; i < len(places)-3; i += 4 {
+		counts[places[i]]++
+		counts[places[i+1]]++
+		counts[places[i+2]]++
+		counts[places[i+3]]++
+	}
+	for _, at := range places[i:] {
+		counts[at]++
+	}
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 #include "vector_amd64.h"
 
@@ -128,5 +129,44 @@ rows:
 	ADDQ      $64, DI
 	SUBQ      $16, CX
 	JNZ       rows
+	VZEROUPPER
+	RET
+
+// STRANGE sets k for each of eight rows that is heavy, as k says, or owned, and is not its owner.
+#define STRANGE(offset, k) \
+	VMOVDQU64 offset(DX), Z1; \
+	VPTESTMQ Z1, Z1, K3; \
+	KORB K3, k, K3; \
+	VPORQ offset(SI), Z3, Z0; \
+	VPCMPUQ $4, Z0, Z1, K3, k
+
+TEXT ·strangers(SB), NOSPLIT, $0-56
+	MOVQ         dst+0(FP), DI
+	MOVQ         hashes+8(FP), SI
+	MOVQ         owners+16(FP), DX
+	MOVQ         counts+24(FP), R8
+	MOVQ         n+32(FP), CX
+	MOVL         slack+40(FP), AX
+	VPBROADCASTD AX, Z2
+	SPLAT64(const_tagBits, Z3)
+	LANES(X4, Z4)
+	SPLAT32(16, Z5)
+	XORQ         BX, BX
+
+rows:
+	VPCMPUD  $1, (R8), Z2, K1
+	KSHIFTRW $8, K1, K2
+	STRANGE(0, K1)
+	STRANGE(64, K2)
+	KUNPCKBW K1, K2, K1
+	KEEP(Z4, DI)
+	KEPT
+	VPADDD   Z5, Z4, Z4
+	ADDQ     $128, SI
+	ADDQ     $128, DX
+	ADDQ     $64, R8
+	SUBQ     $16, CX
+	JNZ      rows
+	MOVQ     BX, ret+48(FP)
 	VZEROUPPER
 	RET

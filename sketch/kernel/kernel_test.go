@@ -29,18 +29,12 @@ func results(seed uint64) map[string]any {
 	wide, drained := make([]int64, n), slices.Clone(seeds)
 	Extend(wide, ints)
 	places, values := Nonzero(make([]uint32, n), make([]uint32, n), seeds)
-	cells, strangers := &Cells{Slack: 2}, []int{}
-	crowded, weights := make([]uint64, n), make([]uint32, n)
-	for i := range crowded {
-		crowded[i], weights[i] = hashes[i]>>60<<48|hashes[i]%2, uint32(1+i%2)
-		cells.Owners[Cell(crowded[i])] = crowded[i]
-	}
-	for row := 0; row < n; row++ {
-		row += cells.Count(crowded[row:], weights[row:])
-		strangers = append(strangers, row, cells.FindStranger(crowded[row:]))
+	owners := make([]uint64, n)
+	for i, hash := range hashes {
+		owners[i] = []uint64{0, Tag(hash), Tag(hash) ^ 1<<rng.IntN(48)}[rng.IntN(3)]
 	}
 	return map[string]any{
-		"Cells":        []any{strangers, slices.Clone(cells.Counts[:16])},
+		"Strangers":    Strangers(make([]uint32, n), hashes, owners, seeds, rng.Uint32()),
 		"HashWords":    into(func(h []uint64) { HashWords(h, words) }),
 		"HashStrings":  into(func(h []uint64) { HashStrings(h, data, spans) }),
 		"LinkAll":      into(func(h []uint64) { LinkAll(h, hashes) }),

@@ -6,8 +6,7 @@ import "golang.org/x/sys/cpu"
 
 var vectors = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VL
 
-// In each of these n, the number of rows, is positive; and but for the cells it is
-// a multiple of 16.
+// In each of these n, the number of rows, is a positive multiple of 16.
 
 //go:noescape
 func hashWords(dst *uint64, words *int64, n int)
@@ -49,7 +48,4 @@ func nonzero(places, values, counts *uint32, n int) int
 func fill(values *uint32, n int, v uint32)
 
 //go:noescape
-func countCells(c *Cells, hashes *uint64, weights *uint32, n int) int
-
-//go:noescape
-func findStranger(c *Cells, hashes *uint64, n int) int
+func strangers(dst *uint32, hashes, owners *uint64, counts *uint32, n int, slack uint32) int

@@ -20,5 +20,6 @@ func drain(dst, src *uint32, n int)                                          { p
 func extend(dst *int64, src *int32, n int)                                   { panic(noVectors) }
 func nonzero(places, values, counts *uint32, n int) int                      { panic(noVectors) }
 func fill(values *uint32, n int, v uint32)                                   { panic(noVectors) }
-func countCells(c *Cells, hashes *uint64, weights *uint32, n int) int        { panic(noVectors) }
-func findStranger(c *Cells, hashes *uint64, n int) int                       { panic(noVectors) }
+func strangers(dst *uint32, hashes, owners *uint64, counts *uint32, n int, slack uint32) int {
+	panic(noVectors)
+}

@@ -95,7 +95,9 @@ func (h *Hasher) SparkHash(b Batch) []uint32 {
 			rows.Data, rows.Spans = v.Data, resize(rows.Spans, len(hashes))
 			gather(rows.Spans, v.Spans, v.Index)
 		}
-		h.seeds = append(h.seeds[:0], hashes...)
+		if v.hasNulls() {
+			h.seeds = append(h.seeds[:0], hashes...)
+		}
 		t.sparkValues(hashes, rows)
 		v.eachNull(func(row int) { hashes[row] = h.seeds[row] })
 	}

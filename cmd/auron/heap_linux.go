@@ -1,0 +1,18 @@
+package main
+
+import (
+	"runtime"
+
+	"golang.org/x/sys/unix"
+)
+
+// requestHugePages asks for huge pages under the heap that a scan will use. Where
+// Linux gives them only on request, faulting in small pages takes up to a
+// third of a short scan. Go has no way to ask, so this marks a block, which is
+// never touched, and frees it for the allocator to use next.
+func requestHugePages() {
+	const size = 96 << 20
+	if unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) == nil {
+		runtime.GC()
+	}
+}
