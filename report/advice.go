@@ -5,13 +5,16 @@ type Action string
 
 // The actions.
 const (
-	None        Action = "none"
-	Filter      Action = "filter"
-	Broadcast   Action = "broadcast"
-	Salt        Action = "salt"
-	Partitioner Action = "partitioner"
-	Repartition Action = "repartition"
-	Rewrite     Action = "rewrite"
+	None           Action = "none"
+	Filter         Action = "filter"
+	Broadcast      Action = "broadcast"
+	BypassNulls    Action = "bypass_nulls"
+	SplitBroadcast Action = "split_broadcast"
+	AQE            Action = "aqe"
+	Salt           Action = "salt"
+	Partitioner    Action = "partitioner"
+	Repartition    Action = "repartition"
+	Rewrite        Action = "rewrite"
 )
 
 // Advice is one remedy.
@@ -31,6 +34,8 @@ type Advice struct {
 	RowsDropped int64 `json:"rows_dropped,omitempty"`
 	// Partitions is the number of shuffle partitions that the remedy uses, if it sets one.
 	Partitions int `json:"partitions,omitempty"`
+	// Side is the side of a join that is broadcast whole.
+	Side Side `json:"side,omitempty"`
 	// Keys are those that the remedy treats apart.
 	Keys []Placement `json:"keys,omitempty"`
 }
@@ -44,6 +49,9 @@ type Task struct {
 // Placement is how a remedy treats one key.
 type Placement struct {
 	Value
+	// Heavy is the side of a join whose rows of the key are spread out. The
+	// other side's rows of it are broadcast, or copied for each salt.
+	Heavy Side `json:"heavy_side,omitempty"`
 	// Salts has a value for each piece of a salted key; other keys have the
 	// salt 0. They are picked so that Spark's hash sends the pieces to lightly
 	// loaded reducers.

@@ -30,6 +30,10 @@ type Table struct {
 	Where  string `json:"where,omitempty"`
 	// Rows counts those that pass the filter.
 	Rows sketch.Estimate `json:"rows"`
+	// Locations are the files, folders or globs that make the table.
+	Locations []string `json:"-"`
+	// Columns are the names of its top-level columns.
+	Columns []string `json:"-"`
 }
 
 // Scan describes what was read.
@@ -54,6 +58,8 @@ type Key struct {
 	// Floor is a number of rows above which no key can have been overlooked.
 	Floor   int64 `json:"floor"`
 	Shuffle Loads `json:"shuffle"`
+	// SaltColumns are the columns whose hash picks a row's salt, quoted as Spark reads them.
+	SaltColumns []string `json:"salt_columns,omitempty"`
 	Finding
 }
 
