@@ -17,6 +17,9 @@ const (
 	Rewrite        Action = "rewrite"
 )
 
+// Actions lists every action.
+var Actions = []Action{None, Filter, Broadcast, BypassNulls, SplitBroadcast, AQE, Salt, Partitioner, Repartition, Rewrite}
+
 // Advice is one remedy.
 type Advice struct {
 	Action Action `json:"action"`

@@ -36,13 +36,17 @@ func (p *Plan) pieces() []piece {
 // Scan reads the planned rows and returns the table's profile.
 func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
 	t := &sketch.Table{Path: p.table.Path, Format: p.table.Format, Files: p.fileCount, Bytes: p.fileBytes, Where: p.Where}
-	for _, indexes := range p.keyColumns {
+	t.Columns, t.RowGroups = p.topLevel(), len(p.groups)
+	for k, indexes := range p.keyColumns {
 		var names []string
 		var types key.Types
 		for _, i := range indexes {
 			names, types = append(names, p.columns[i].spelled.String()), append(types, p.columns[i].typ)
 		}
 		t.Keys = append(t.Keys, sketch.New(names, types, p.Partitions))
+		for _, path := range p.saltColumns(k) {
+			t.Keys[k].SaltColumns = append(t.Keys[k].SaltColumns, path.String())
+		}
 	}
 	pieces := p.pieces()
 	newBuilder := func(k int) *sketch.Builder { return t.Keys[k].NewBuilder() }

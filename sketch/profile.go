@@ -36,6 +36,8 @@ type Profile struct {
 	Types   key.Types
 	// Record is the size of a row that is shuffled by this key.
 	Record Record
+	// SaltColumns are the columns whose hash can spread the rows of one key.
+	SaltColumns []string
 
 	partitions int
 	limit      atomic.Uint64 // sample.limit, for builders to read without the lock

@@ -7,6 +7,10 @@ type Table struct {
 	// Files and Bytes describe the files that a filter's partitions leave.
 	Files int
 	Bytes int64
+	// RowGroups counts those that were not pruned.
+	RowGroups int
+	// Columns are the names of the top-level columns.
+	Columns []string
 	// Where is the filter that the rows passed, if any.
 	Where string
 

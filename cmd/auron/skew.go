@@ -85,6 +85,7 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		return err
 	}
 	r := advice.Skew(profile, c.job)
+	r.Table.Locations = locations
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, r) }); err != nil {
 		return err
 	}

@@ -15,15 +15,16 @@ const hotFactor = 5
 // side is a profile seen through a job's settings.
 type side struct {
 	*sketch.Profile
+	table      *sketch.Table
 	job        report.Job
 	partitions int
 	record     float64 // bytes
 	perKey     []int64 // the median and 99th percentile of rows per key
 }
 
-func newSide(p *sketch.Profile, job report.Job) *side {
+func newSide(t *sketch.Table, p *sketch.Profile, job report.Job) *side {
 	return &side{
-		Profile: p, job: job, partitions: p.Partitions(),
+		Profile: p, table: t, job: job, partitions: p.Partitions(),
 		record: math.Round(100*p.Record.Bytes()) / 100, perKey: p.RowsPerKey(0.5, 0.99),
 	}
 }
@@ -89,7 +90,7 @@ func (s *side) describe() report.Key {
 	loads := s.Loads()
 	q := sketch.Quantiles(loads, 0.5, 0.99, 1)
 	k := report.Key{
-		Columns: s.Columns, Types: s.Types,
+		Columns: s.Columns, Types: s.Types, SaltColumns: s.SaltColumns,
 		Nulls: sketch.Exactly(s.Nulls()), Distinct: s.Distinct(),
 		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
@@ -107,7 +108,7 @@ func describeTable(t *sketch.Table, job report.Job) *report.Skew {
 		SchemaVersion: report.SchemaVersion,
 		Table: report.Table{
 			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where,
-			Rows: sketch.Exactly(t.Keys[0].Rows()),
+			Rows: sketch.Exactly(t.Keys[0].Rows()), Columns: t.Columns,
 		},
 		Scan: report.Scan{Mode: "full", RowsRead: t.RowsRead, BytesRead: t.BytesRead},
 		Job:  job,
@@ -119,7 +120,7 @@ func describeTable(t *sketch.Table, job report.Job) *report.Skew {
 func Unsettled(t *sketch.Table, job report.Job) [][]key.Name {
 	var names [][]key.Name
 	for _, p := range t.Keys {
-		names = append(names, p.Unsettled(max(job.Top, 1), newSide(p, job).hotAbove()))
+		names = append(names, p.Unsettled(max(job.Top, 1), newSide(t, p, job).hotAbove()))
 	}
 	return names
 }

@@ -66,6 +66,9 @@ type model struct {
 	keys  []heavyKey // heaviest first
 	// salted returns the reducer of a key that is shuffled together with a salt.
 	salted func(k *heavyKey, salt int) int
+	// forced is set when the user has chosen the remedy, which then treats
+	// every hot key, however little that gains.
+	forced bool
 }
 
 func (m *model) target() float64 { return float64(m.job.TargetSize) }
@@ -89,13 +92,13 @@ func (m *model) cures(after weight) bool {
 
 // helps reports whether such a remedy is worth naming.
 func (m *model) helps(after weight) bool {
-	return m.cures(after) || after.bytes <= 0.8*heaviest(m.loads).bytes
+	return m.forced || m.cures(after) || after.bytes <= 0.8*heaviest(m.loads).bytes
 }
 
 // matters reports whether a key is large enough to unbalance a task.
 func (m *model) matters() func(*heavyKey) bool {
 	least := m.fair() / 4
-	return func(k *heavyKey) bool { return k.bytes > least }
+	return func(k *heavyKey) bool { return k.bytes > least || m.forced && k.hot }
 }
 
 // pick returns the keys that pass a test.

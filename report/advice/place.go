@@ -6,6 +6,9 @@ import (
 	"slices"
 )
 
+// forcedPieces is the least that a hot key is cut into when the user asks for a salt.
+const forcedPieces = 2
+
 // salting is where a salt puts the keys that it treats apart.
 type salting struct {
 	keys   []*heavyKey
@@ -22,6 +25,11 @@ func (s *salting) split() []*heavyKey {
 // salt predicts a shuffle on the key and a salt. The salt moves every key, so
 // those that the model does not follow are taken to spread evenly.
 func (m *model) salt() salting {
+	if m.forced {
+		for _, k := range m.pick(isHot) {
+			k.pieces = max(k.pieces, forcedPieces)
+		}
+	}
 	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
 	var s salting
 	matters, crowded := m.matters(), 1.25*m.fair()

@@ -68,7 +68,7 @@ func (m *model) saltAdvice(note string) []report.Advice {
 // is; otherwise only one that helps short of that.
 func (m *model) partitioner(cure bool) []report.Advice {
 	p := m.pack()
-	if len(p.keys) < 2 || m.cures(p.after) != cure || !m.helps(p.after) {
+	if len(p.keys) == 0 || len(p.keys) == 1 && !m.forced || m.cures(p.after) != cure || !m.helps(p.after) {
 		return nil
 	}
 	reason := "Hashing puts several large keys on one reducer. Pack the %d largest onto %s of their own."
@@ -113,14 +113,16 @@ func (s *side) broadcast(m *model) []report.Advice {
 func (m *model) morePartitions() []report.Advice {
 	all := total(m.loads)
 	n := math.Ceil(all.bytes / m.target())
-	if n <= float64(len(m.loads)) {
+	if m.forced {
+		n = max(n, float64(len(m.loads)))
+	} else if n <= float64(len(m.loads)) {
 		return nil
 	}
 	after := all.times(1 / n)
 	if len(m.keys) > 0 {
 		after = heaviest([]weight{after, m.keys[0].plus(all.minus(m.keys[0].weight).times(1 / n))})
 	}
-	if !m.helps(after) || after.bytes >= heaviest(m.loads).bytes {
+	if !m.forced && (!m.helps(after) || after.bytes >= heaviest(m.loads).bytes) {
 		return nil
 	}
 	a := m.advise(report.Repartition, after, nil,

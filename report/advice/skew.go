@@ -17,7 +17,7 @@ import (
 func Skew(t *sketch.Table, job report.Job) *report.Skew {
 	r := describeTable(t, job)
 	for _, p := range t.Keys {
-		s := newSide(p, job)
+		s := newSide(t, p, job)
 		k := s.describe()
 		k.Finding = s.judge()
 		k.Notes = append(k.Notes, s.caveats()...)

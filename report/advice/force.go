@@ -1,0 +1,66 @@
+package advice
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/sketch"
+)
+
+// SkewRemedy returns an action for the k'th key of a table, whether or not it
+// is advised. It fails if the action does not fit the job's operation. Only a
+// filter can change the result, and is marked so.
+func SkewRemedy(t *sketch.Table, k int, job report.Job, action report.Action) (report.Advice, error) {
+	s := newSide(t, t.Keys[k], job)
+	if a, ok := find(s.judge().Advice, action); ok {
+		return a, nil
+	}
+	m := s.model()
+	m.forced = true
+	var offers []report.Advice
+	switch op := job.Op; {
+	case action == report.None:
+		return m.nothing("The job is left as it is."), nil
+	case action == report.Filter:
+		offers = m.filter()
+	case action == report.Salt && (op == report.Window || op == report.Collect):
+		return report.Advice{}, fmt.Errorf("a salt would change the result of --op %s", op)
+	case action == report.Salt:
+		offers = m.saltAdvice("")
+	case action == report.Partitioner:
+		offers = slices.Concat(m.partitioner(true), m.partitioner(false))
+	case action == report.Repartition && op == report.Write:
+		offers = s.rebalance(m)
+	case action == report.Repartition:
+		offers = m.morePartitions()
+	case action == report.Rewrite && op == report.Window && job.Ordered:
+		return report.Advice{}, fmt.Errorf("aggregating and joining back would change the result of an ordered window")
+	case action == report.Rewrite && op == report.Window:
+		offers = s.joinBack(m)
+	case action == report.Rewrite && op != report.Shuffle && op != report.Write:
+		offers = s.collectInTwoPhases(m)
+	case action == report.Broadcast && op == report.Shuffle:
+		s.job.BroadcastLimit = math.MaxInt64
+		offers = s.broadcast(m)
+	default:
+		return report.Advice{}, fmt.Errorf("%s is no remedy for --op %s", action, op)
+	}
+	return first(offers, action)
+}
+
+func find(advice []report.Advice, action report.Action) (report.Advice, bool) {
+	i := slices.IndexFunc(advice, func(a report.Advice) bool { return a.Action == action })
+	if i < 0 {
+		return report.Advice{}, false
+	}
+	return advice[i], true
+}
+
+func first(offers []report.Advice, action report.Action) (report.Advice, error) {
+	if len(offers) == 0 {
+		return report.Advice{}, fmt.Errorf("there is no hot key for %s to treat", action)
+	}
+	return offers[0], nil
+}
