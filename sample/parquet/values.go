@@ -53,19 +53,22 @@ func (d *valueDecoder) decode(encoding format.Encoding, data []byte, count int) 
 		return err
 	}
 	if encoding >= format.DeltaBinaryPacked && encoding <= format.DeltaByteArray {
-		if err := checkDelta(encoding, data, count, physical); err != nil {
+		if err := checkDelta(encoding, data, count); err != nil {
 			return err
 		}
 	}
 	switch {
-	case encoding == format.DeltaBinaryPacked && physical == format.Int32:
-		var values []int32
-		values, err = new(delta.BinaryPackedEncoding).DecodeInt32(unsafecast.Slice[int32](d.decoded), data)
-		d.decoded = unsafecast.Slice[byte](values)
-	case encoding == format.DeltaBinaryPacked && physical == format.Int64:
+	case encoding == format.DeltaBinaryPacked && (physical == format.Int32 || physical == format.Int64):
+		// DuckDB gives 32-bit values deltas of 33 bits, so both widths are decoded as 64.
 		var values []int64
 		values, err = new(delta.BinaryPackedEncoding).DecodeInt64(unsafecast.Slice[int64](d.decoded), data)
-		d.decoded = unsafecast.Slice[byte](values)
+		if d.decoded = unsafecast.Slice[byte](values); physical == format.Int32 {
+			narrow := unsafecast.Slice[int32](values)
+			for i, v := range values {
+				narrow[i] = int32(v)
+			}
+			d.decoded = d.decoded[:4*len(values)]
+		}
 	case encoding == format.DeltaLengthByteArray && physical == format.ByteArray:
 		d.decoded, d.offsetsBuf, err = new(delta.LengthByteArrayEncoding).DecodeByteArray(d.decoded, data, d.offsetsBuf)
 		d.offsets = d.offsetsBuf
@@ -95,9 +98,9 @@ func joinStreams(dst, src []byte, width int) ([]byte, error) {
 
 // checkDelta refuses a page whose runs of deltas declare more values than the
 // page has, or wider ones than their type, before a decoder acts on them.
-func checkDelta(encoding format.Encoding, data []byte, count int, physical format.Type) error {
+func checkDelta(encoding format.Encoding, data []byte, count int) error {
 	maxWidth, runs := byte(32), 1
-	if physical == format.Int64 {
+	if encoding == format.DeltaBinaryPacked {
 		maxWidth = 64
 	}
 	if encoding == format.DeltaByteArray {
