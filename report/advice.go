@@ -47,6 +47,8 @@ type Advice struct {
 type Task struct {
 	Rows  int64 `json:"rows"`
 	Bytes int64 `json:"bytes"`
+	// OutputRows is set if keys of a join explode. It is the most rows that one task makes of one of them.
+	OutputRows int64 `json:"output_rows,omitempty"`
 }
 
 // Placement is how a remedy treats one key.

@@ -27,13 +27,30 @@ type Job struct {
 	BroadcastLimit int64 `json:"broadcast_limit"`
 	// Scale multiplies the table's size in the verdict, the salts and the advice.
 	Scale float64 `json:"scale"`
+	// Cluster matters to the remedies that rely on AQE.
+	Cluster Cluster `json:"-"`
 	// Top is how many keys to list. Hot keys are listed even beyond it.
 	Top int `json:"-"`
 	// DefaultValues are further values to class as placeholders.
 	DefaultValues []string `json:"-"`
 }
 
+// Cluster holds the settings of Spark that decide what AQE can split. Sizes are in bytes.
+type Cluster struct {
+	// A reducer is split if its compressed size is over both SkewThreshold and
+	// SkewFactor times the median, into pieces of about AdvisorySize.
+	SkewThreshold int64
+	SkewFactor    float64
+	AdvisorySize  int64
+	// A map task reads at most MaxPartitionBytes of files, and less if that would leave Cores idle.
+	MaxPartitionBytes int64
+	Cores             int
+}
+
 // DefaultJob returns a plain shuffle with the default settings.
 func DefaultJob() Job {
-	return Job{Op: Shuffle, TargetSize: 128 << 20, BroadcastLimit: 100 << 20, Scale: 1, Top: 20}
+	return Job{
+		Op: Shuffle, TargetSize: 128 << 20, BroadcastLimit: 100 << 20, Scale: 1, Top: 20,
+		Cluster: Cluster{SkewThreshold: 256 << 20, SkewFactor: 5, AdvisorySize: 64 << 20, MaxPartitionBytes: 128 << 20, Cores: 8},
+	}
 }

@@ -20,6 +20,7 @@ type Plan struct {
 	schema
 	keyColumns    [][]int // each key's, as indexes into columns
 	filterColumns []int
+	join          *joining // nil unless the plan is a side of a join
 
 	fileCount int // of those that the filter's partitions leave
 	fileBytes int64

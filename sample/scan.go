@@ -43,6 +43,9 @@ func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
 		for _, i := range indexes {
 			names, types = append(names, p.columns[i].spelled.String()), append(types, p.columns[i].typ)
 		}
+		if p.join != nil {
+			types = p.join.types
+		}
 		t.Keys = append(t.Keys, sketch.New(names, types, p.Partitions))
 		for _, path := range p.saltColumns(k) {
 			t.Keys[k].SaltColumns = append(t.Keys[k].SaltColumns, path.String())
@@ -101,6 +104,7 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	type worker struct {
 		*reader
 		sinks []S
+		fed   []sketch.Sink // each sink, or what leads to it
 	}
 	workers := make([]worker, min(p.Workers, len(pieces)))
 	err := inOrder(ctx, p.Workers, len(pieces), func(ctx context.Context, id, task int) (result T, err error) {
@@ -109,9 +113,10 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 			w.reader = &reader{plan: p}
 			for k := range p.keyColumns {
 				w.sinks = append(w.sinks, newSink(k))
+				w.fed = append(w.fed, p.adapt(w.sinks[k]))
 			}
 		}
-		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.sinks[k] })
+		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.fed[k] })
 		return take(w.sinks), err
 	}, commit)
 	if err != nil {
@@ -120,7 +125,7 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	var closing sync.WaitGroup
 	for _, w := range workers {
 		closing.Go(func() {
-			for _, sink := range w.sinks {
+			for _, sink := range w.fed {
 				sink.Close()
 			}
 		})

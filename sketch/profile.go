@@ -38,6 +38,8 @@ type Profile struct {
 	Record Record
 	// SaltColumns are the columns whose hash can spread the rows of one key.
 	SaltColumns []string
+	// Alike has, by the name of each key that was looked into, the share of its rows that agree in all of those.
+	Alike map[string]float64
 
 	partitions int
 	limit      atomic.Uint64 // sample.limit, for builders to read without the lock

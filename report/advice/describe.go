@@ -78,23 +78,28 @@ func (s *side) group(g sketch.Group) report.Group {
 		Kind:      s.kind(k),
 		Hot:       g.Rows.Estimate > s.hotAbove(),
 		Rows:      g.Rows,
-		Share:     math.Round(1e8*float64(g.Rows.Estimate)/float64(s.Rows())) / 1e8,
+		Share:     share(g.Rows.Estimate, s.Rows()),
 		Bytes:     sketch.Estimate{Estimate: bytes(g.Rows.Estimate), Low: bytes(g.Rows.Low), High: bytes(g.Rows.High)},
 		Salt:      pieces(s.weigh(g.Rows.Estimate), s.job, s.partitions),
 		Partition: s.Partition(g.Name),
 	}
 }
 
+func share(rows, all int64) float64 { return math.Round(1e8*float64(rows)/float64(max(all, 1))) / 1e8 }
+
+func describeLoads(rows []int64) report.Loads {
+	q := sketch.Quantiles(rows, 0.5, 0.99, 1)
+	return report.Loads{Partitions: len(rows), Spread: report.Spread{P50: q[0], P99: q[1], Max: q[2]}, Rows: rows}
+}
+
 // describe returns the figures of a key's report, without a finding.
 func (s *side) describe() report.Key {
-	loads := s.Loads()
-	q := sketch.Quantiles(loads, 0.5, 0.99, 1)
 	k := report.Key{
 		Columns: s.Columns, Types: s.Types, SaltColumns: s.SaltColumns,
 		Nulls: sketch.Exactly(s.Nulls()), Distinct: s.Distinct(),
 		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
-		Shuffle: report.Loads{Partitions: s.partitions, Spread: report.Spread{P50: q[0], P99: q[1], Max: q[2]}, Rows: loads},
+		Shuffle: describeLoads(s.Loads()),
 	}
 	for _, g := range s.Top(s.job.Top, s.hotAbove()) {
 		k.Top = append(k.Top, s.group(g))

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -28,7 +29,7 @@ func SkewRemedy(t *sketch.Table, k int, job report.Job, action report.Action) (r
 	case action == report.Salt && (op == report.Window || op == report.Collect):
 		return report.Advice{}, fmt.Errorf("a salt would change the result of --op %s", op)
 	case action == report.Salt:
-		offers = m.saltAdvice("")
+		offers = m.saltOffer("")
 	case action == report.Partitioner:
 		offers = slices.Concat(m.partitioner(true), m.partitioner(false))
 	case action == report.Repartition && op == report.Write:
@@ -36,7 +37,7 @@ func SkewRemedy(t *sketch.Table, k int, job report.Job, action report.Action) (r
 	case action == report.Repartition:
 		offers = m.morePartitions()
 	case action == report.Rewrite && op == report.Window && job.Ordered:
-		return report.Advice{}, fmt.Errorf("aggregating and joining back would change the result of an ordered window")
+		return report.Advice{}, errors.New("aggregating and joining back would change the result of an ordered window")
 	case action == report.Rewrite && op == report.Window:
 		offers = s.joinBack(m)
 	case action == report.Rewrite && op != report.Shuffle && op != report.Write:
@@ -63,4 +64,38 @@ func first(offers []report.Advice, action report.Action) (report.Advice, error) 
 		return report.Advice{}, fmt.Errorf("there is no hot key for %s to treat", action)
 	}
 	return offers[0], nil
+}
+
+// JoinRemedy returns an action for a join, whether or not it is advised. It
+// fails if the type of join does not allow it. Only a filter can change the
+// result, and is marked so.
+func JoinRemedy(p *sketch.Join, spec report.JoinSpec, job report.Job, action report.Action) (report.Advice, error) {
+	j := newJoin(p, spec, job)
+	j.output = j.outputRows()
+	m := j.model()
+	if a, ok := find(m.judge().Advice, action); ok {
+		return a, nil
+	}
+	m.forced = true
+	offer := map[report.Action]func() []report.Advice{
+		report.None:           func() []report.Advice { return m.withOutput(m.nothing("The job is left as it is."), nil) },
+		report.Filter:         m.filterJoin,
+		report.Broadcast:      m.broadcast,
+		report.BypassNulls:    m.bypassNulls,
+		report.SplitBroadcast: m.splitBroadcast,
+		report.AQE:            m.leaveToAQE,
+		report.Salt:           m.saltJoin,
+		report.Repartition:    m.morePartitions,
+	}[action]
+	switch {
+	case offer == nil:
+		return report.Advice{}, fmt.Errorf("%s is no remedy for this join", action)
+	case action == report.BypassNulls && spec.NullSafe:
+		return report.Advice{}, errors.New("bypassing NULLs would change the result: under <=> they match")
+	case action == report.Salt && spec.How == report.FullOuter:
+		return report.Advice{}, errors.New("a salt would change the result of a full join: use split_broadcast")
+	case action == report.Broadcast && spec.How == report.FullOuter:
+		return report.Advice{}, errors.New("neither side of a full join can be broadcast: use split_broadcast")
+	}
+	return first(offer(), action)
 }

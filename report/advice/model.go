@@ -14,6 +14,8 @@ import (
 const (
 	// skewFactor is how many times the median task's load counts as far more than the rest.
 	skewFactor = 2
+	// worthwhile is the most that a remedy may leave of the heaviest task.
+	worthwhile = 0.8
 	// modelKeys bounds the keys that a model follows one by one.
 	modelKeys = 4096
 )
@@ -57,6 +59,11 @@ type heavyKey struct {
 	// its weight that each piece would then have in full.
 	pieces int
 	copied weight
+	alike  float64 // the share of its rows that agree in every salt column
+	// In a join, sides has its weight on each, and output the rows that it makes if it explodes.
+	sides  [2]weight
+	output float64
+	spread int // the side that a salt cuts
 }
 
 // model is a shuffle: the load on each reducer, and the keys that make the most of it.
@@ -92,13 +99,13 @@ func (m *model) cures(after weight) bool {
 
 // helps reports whether such a remedy is worth naming.
 func (m *model) helps(after weight) bool {
-	return m.forced || m.cures(after) || after.bytes <= 0.8*heaviest(m.loads).bytes
+	return m.forced || m.cures(after) || after.bytes <= worthwhile*heaviest(m.loads).bytes
 }
 
 // matters reports whether a key is large enough to unbalance a task.
 func (m *model) matters() func(*heavyKey) bool {
 	least := m.fair() / 4
-	return func(k *heavyKey) bool { return k.bytes > least || m.forced && k.hot }
+	return func(k *heavyKey) bool { return k.bytes > least || k.output > 0 || m.forced && k.hot }
 }
 
 // pick returns the keys that pass a test.

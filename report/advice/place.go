@@ -32,6 +32,7 @@ func (m *model) salt() salting {
 	}
 	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
 	var s salting
+	var lump weight // the largest piece of one key
 	matters, crowded := m.matters(), 1.25*m.fair()
 	for i := range m.keys {
 		k := &m.keys[i]
@@ -51,11 +52,12 @@ func (m *model) salt() salting {
 			loads[at] = loads[at].plus(piece)
 		}
 		s.salts = append(s.salts, salts)
+		lump = heaviest([]weight{lump, k.minus(k.copied).times(k.pieceShare()).plus(k.copied)})
 		if k.pieces > 1 {
 			s.copied += k.copied.rows * float64(k.pieces)
 		}
 	}
-	s.after = heaviest(loads)
+	s.after = heaviest(append(loads, lump))
 	return s
 }
 

@@ -45,23 +45,7 @@ func (s *side) whyNothing(m *model) string {
 
 // spreadKeys offers a salt and a custom partitioner, whichever help.
 func (m *model) spreadKeys(saltNote string) []report.Advice {
-	return slices.Concat(m.partitioner(true), m.saltAdvice(saltNote), m.partitioner(false))
-}
-
-func (m *model) saltAdvice(note string) []report.Advice {
-	s := m.salt()
-	split := s.split()
-	if len(split) == 0 {
-		return nil
-	}
-	a := m.advise(report.Salt, s.after, s.keys, "Cut each hot key into pieces of at most %s: %s. %s",
-		report.Size(m.job.TargetSize),
-		listAs(split, func(k *heavyKey) string { return fmt.Sprintf("%s into %d", k.Label(), k.pieces) }), note)
-	for i := range a.Keys {
-		a.Keys[i].Salts = s.salts[i]
-	}
-	a.RowsCopied, a.Partitions = whole(s.copied), len(m.loads)
-	return []report.Advice{a}
+	return slices.Concat(m.partitioner(true), m.saltOffer(saltNote), m.partitioner(false))
 }
 
 // partitioner offers a custom partitioner: if asked for a cure, only one that
@@ -157,9 +141,7 @@ func (s *side) rebalance(m *model) []report.Advice {
 	after := heaviest(m.loads)
 	after = after.times(min(1, m.target()/after.bytes))
 	for _, k := range m.pick(isHot) {
-		_, peak := s.Spread(k.name)
-		block := weight{rows: float64(peak), bytes: float64(peak) * s.record} // a larger table has more row groups, not larger ones
-		after = heaviest([]weight{after, block, k.times(1 / (float64(s.mapTasks()) * s.job.Scale))})
+		after = heaviest([]weight{after, k.times(s.blockShare(k.name))})
 	}
 	if !m.helps(after) {
 		return nil

@@ -21,6 +21,9 @@ func Skew(t *sketch.Table, job report.Job) *report.Skew {
 		k := s.describe()
 		k.Finding = s.judge()
 		k.Notes = append(k.Notes, s.caveats()...)
+		if a, advised := find(k.Advice, report.Salt); advised {
+			k.Notes = append(k.Notes, s.saltNotes(a)...)
+		}
 		r.Keys = append(r.Keys, k)
 	}
 	return r
@@ -33,6 +36,11 @@ func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
 	return slices.Concat(types, saltType).Partition(salted, partitions)
 }
 
+// followed returns the keys that a model follows one by one.
+func (s *side) followed() []sketch.Group {
+	return s.Top(max(s.job.Top, min(4*s.partitions, modelKeys)), s.Rows())
+}
+
 // model returns the shuffle of all of the table's rows.
 func (s *side) model() *model {
 	m := &model{job: s.job}
@@ -40,11 +48,11 @@ func (s *side) model() *model {
 	for _, rows := range s.Loads() {
 		m.loads = append(m.loads, s.weigh(rows))
 	}
-	for _, g := range s.Top(min(4*s.partitions, modelKeys), s.Rows()) {
+	for _, g := range s.followed() {
 		group := s.group(g)
 		m.keys = append(m.keys, heavyKey{
 			Value: group.Value, name: g.Name, kind: group.Kind, hot: group.Hot, partition: group.Partition,
-			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt,
+			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt, alike: s.Alike[string(g.Name)],
 		})
 	}
 	return m
@@ -135,21 +143,18 @@ func (s *side) judgeCombined(m *model) report.Finding {
 		why = "Spark drops duplicates within each map task first, and shuffles a count(distinct x) by the key and x together."
 	}
 	// Each reducer gets about its share of the keys, once from each map task that has them.
-	rows := min(s.Rows(), (s.Distinct().Estimate+1)*s.mapTasks())
-	load := s.weigh(max(min(rows, s.mapTasks()), rows/int64(s.partitions)))
+	all, maps := s.weigh(s.Rows()), s.mapTasks()
+	keys := float64(s.Distinct().Estimate+min(s.Nulls(), 1)) * max(1, s.job.Scale)
+	rows := min(all.rows, keys*maps)
+	if s.job.Op == report.Distinct {
+		rows = all.rows // if every x differs
+	}
+	load := all.times(max(min(rows, maps), rows/float64(s.partitions)) / all.rows)
 	none := report.Advice{Action: report.None, Reason: "A salt would only add a second shuffle.", Before: load.task(), After: load.task()}
 	if hot := m.pick(isHot); len(hot) > 0 {
 		return finding(report.Harmless, fmt.Sprintf("%s, harmless at any size. %s", report.Count(len(hot), "hot key"), why), none)
 	}
 	return finding(report.Even, "No key is hot.", none)
-}
-
-// splitSize is the most file bytes that Spark gives one map task.
-const splitSize = 128 << 20
-
-// mapTasks returns about how many tasks would read the table.
-func (s *side) mapTasks() int64 {
-	return 1 + int64(s.Record.StoredBytes()*float64(s.Rows()))/splitSize
 }
 
 // caveats returns what the reader should know about the key whatever the verdict.

@@ -104,6 +104,9 @@ func (p *page) advice(f report.Finding) {
 		if text += ": " + a.Reason; a.Action != report.None {
 			text += fmt.Sprintf(" Heaviest task: %s → %s.", report.Size(a.Before.Bytes), report.Size(a.After.Bytes))
 		}
+		if a.Before.OutputRows != a.After.OutputRows {
+			text += fmt.Sprintf(" Its output: %s → %s.", humanize.Comma(a.Before.OutputRows), report.Count(a.After.OutputRows, "row"))
+		}
 		if a.RowsCopied > 0 {
 			text += " Copies " + report.Count(a.RowsCopied, "row") + "."
 		}

@@ -1,0 +1,77 @@
+package advice
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/sketch"
+)
+
+// rowsOf returns the rows that the join gives for a key, from its rows on each side.
+func (j *join) rowsOf(l, r int64, canMatch bool) int64 {
+	switch matches := canMatch && l > 0 && r > 0; {
+	case !matches:
+		return j.kept(l, r)
+	case !j.filters:
+		return sketch.Product(l, r)
+	case j.keeps[left]:
+		return 0
+	}
+	return l
+}
+
+// kept returns how many of some rows the join would give if none matched.
+func (j *join) kept(l, r int64) (rows int64) {
+	for i, n := range [2]int64{l, r} {
+		if j.keeps[i] {
+			rows += n
+		}
+	}
+	return rows
+}
+
+func clamp(e sketch.Estimate, offset, least, most int64) sketch.Estimate {
+	within := func(n int64) int64 { return max(least, min(n+offset, most)) }
+	return sketch.Estimate{Estimate: within(e.Estimate), Low: within(e.Low), High: within(e.High)}
+}
+
+func (j *join) outputRows() sketch.Estimate {
+	l, r := j.sides[left].Rows(), j.sides[right].Rows()
+	change := j.Sum(func(l, r int64) int64 { return j.rowsOf(l, r, true) - j.kept(l, r) })
+	if j.filters {
+		return clamp(change, j.kept(l, r), 0, l)
+	}
+	return clamp(change, j.kept(l, r), max(j.kept(l, 0), j.kept(0, r)), math.MaxInt64)
+}
+
+func (j *join) matched(i int) report.Match {
+	all := j.sides[i].Rows()
+	rows := clamp(j.Sum(func(l, r int64) int64 { return [2]int64{l, r}[i] }), 0, 0, all)
+	return report.Match{Rows: rows, Share: share(rows.Estimate, all)}
+}
+
+// list returns the keys for the report: the most rows first, ties in key order.
+func (j *join) list(m *joinModel) []report.JoinKey {
+	keys := []report.JoinKey{}
+	for _, k := range m.pick(func(*heavyKey) bool { return true }) {
+		l, r, canMatch := j.sides[left].Count(k.name), j.sides[right].Count(k.name), j.CanMatch(k.name)
+		ends := []int64{
+			j.rowsOf(l.Low, r.Low, canMatch), j.rowsOf(l.Low, r.High, canMatch),
+			j.rowsOf(l.High, r.Low, canMatch), j.rowsOf(l.High, r.High, canMatch),
+		}
+		keys = append(keys, report.JoinKey{
+			Value: k.Value, Kind: k.kind, Hot: k.hot, Explodes: k.output > 0, LeftRows: l, RightRows: r, Partition: k.partition,
+			OutputRows: sketch.Estimate{Estimate: j.rowsOf(l.Estimate, r.Estimate, canMatch), Low: slices.Min(ends), High: slices.Max(ends)},
+		})
+	}
+	slices.SortFunc(keys, func(a, b report.JoinKey) int {
+		if c := cmp.Compare(b.LeftRows.Estimate+b.RightRows.Estimate, a.LeftRows.Estimate+a.RightRows.Estimate); c != 0 {
+			return c
+		}
+		return a.Types.Compare(a.Types.Pack(a.Key), b.Types.Pack(b.Key))
+	})
+	n := min(len(keys), j.job.Top)
+	return append(keys[:n], slices.DeleteFunc(keys[n:], func(k report.JoinKey) bool { return !k.Hot })...)
+}

@@ -1,0 +1,49 @@
+package column
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Conditions is the columns that a join compares, each side's as [ParseList] reads them.
+type Conditions struct {
+	Left, Right string
+	// NullSafe is set if they are compared with <=>.
+	NullSafe bool
+}
+
+// ParseConditions reads pairs of columns, as in "country, user_id = id". A
+// single name stands for both sides.
+func ParseConditions(text string) (Conditions, error) {
+	var sides [2][]string
+	var plain, nullSafe bool
+	for _, condition := range splitUnquoted(text, ",") {
+		names := splitUnquoted(condition, "<=>")
+		if len(names) > 1 {
+			nullSafe = true
+		} else if names = splitUnquoted(condition, "=="); len(names) == 1 {
+			names = splitUnquoted(condition, "=")
+		}
+		if plain = plain || !strings.Contains(condition, "<=>"); len(names) > 2 {
+			return Conditions{}, fmt.Errorf("%q compares more than two columns: separate the pairs with commas", condition)
+		}
+		sides[0], sides[1] = append(sides[0], names[0]), append(sides[1], names[len(names)-1])
+	}
+	if plain && nullSafe {
+		return Conditions{}, fmt.Errorf("%q mixes = and <=>, which is not supported", text)
+	}
+	return Conditions{strings.Join(sides[0], ","), strings.Join(sides[1], ","), nullSafe}, nil
+}
+
+// splitUnquoted splits text at each separator that is outside backticks.
+func splitUnquoted(text, separator string) []string {
+	var parts []string
+	for _, part := range strings.Split(text, separator) {
+		if last := len(parts) - 1; last >= 0 && strings.Count(parts[last], "`")%2 == 1 {
+			parts[last] += separator + part
+		} else {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}

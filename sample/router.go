@@ -1,0 +1,191 @@
+package sample
+
+import (
+	"sync"
+
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
+)
+
+// joining is what a join does to the key of one side before it shuffles.
+type joining struct {
+	types          key.Types // that the key is cast to
+	ansi, nullSafe bool
+
+	mu     sync.Mutex
+	side   sketch.JoinSide
+	routed bool // whether a pass has filled side
+}
+
+// router is the sink that casts a key for the next sink, and counts the
+// reducers' loads where the join's differ from the profile's.
+type router struct {
+	sketch.Sink
+	join  *joining
+	casts []*converter // nil for a column that keeps its form
+	found sketch.JoinSide
+
+	hasher   *key.Hasher
+	nullSafe []converter // two for each column
+	cast     key.Batch
+	expanded key.Batch
+	hashes   []uint64
+	index    []uint32
+	weights  []uint32
+}
+
+func newLoads(columns, partitions int) sketch.JoinSide {
+	return sketch.JoinSide{
+		Uncastable: make([]int64, columns),
+		Loads:      make([]int64, partitions), Missing: make([]int64, partitions), Failed: make([]int64, partitions),
+	}
+}
+
+func (j *joining) newRouter(next sketch.Sink) *router {
+	r := &router{Sink: next, join: j, found: newLoads(len(j.types), len(j.side.Loads)), hasher: key.NewHasher(j.types)}
+	for i, to := range j.types {
+		var c *converter
+		if from := j.side.Stored[i]; !key.CastKeepsForm(from, to) {
+			c = &converter{to: to, convert: func(v key.Value) key.Value { return key.Cast(v, from, to, j.ansi) }}
+		}
+		r.casts = append(r.casts, c)
+		if j.nullSafe {
+			r.nullSafe = append(r.nullSafe, nullSafeConverters(to)...)
+		}
+	}
+	if j.nullSafe {
+		r.hasher = key.NewHasher(j.types.NullSafe())
+	}
+	return r
+}
+
+func nullSafeConverters(t key.Type) []converter {
+	orZero := func(v key.Value) key.Value {
+		if v.Null {
+			return t.Zero()
+		}
+		return v
+	}
+	isNull := func(v key.Value) key.Value {
+		if v.Null {
+			return key.Value{Word: 1}
+		}
+		return key.Value{}
+	}
+	return []converter{{to: t, convert: orZero}, {to: key.Type{Kind: key.Boolean}, convert: isNull}}
+}
+
+func weightAt(weights []uint32, row int) int64 {
+	if weights == nil {
+		return 1
+	}
+	return int64(weights[row])
+}
+
+// Add implements [sketch.Sink].
+func (r *router) Add(stored key.Batch, weights []uint32) {
+	if stored.Rows() == 0 {
+		return
+	}
+	r.cast = append(r.cast[:0], stored...)
+	for i, c := range r.casts {
+		if c != nil {
+			r.cast[i] = c.apply(&stored[i])
+		}
+	}
+	hasNulls := r.cast.HasNulls()
+	if !r.join.routed && (hasNulls || r.join.nullSafe) {
+		r.route(stored, weights)
+	}
+	if len(stored) == 1 && hasNulls {
+		weights = r.setNullsApart(weights)
+	}
+	if r.cast.Rows() > 0 {
+		r.Sink.Add(r.cast, weights)
+	}
+}
+
+func (r *router) route(stored key.Batch, weights []uint32) {
+	batch := r.cast
+	if r.join.nullSafe {
+		r.expanded = r.expanded[:0]
+		for i := range r.nullSafe {
+			r.expanded = append(r.expanded, r.nullSafe[i].apply(&r.cast[i/2]))
+		}
+		batch = r.expanded
+	}
+	r.hashes = resize(r.hashes, batch.Rows())
+	r.hasher.Hash(r.hashes, batch)
+	reducers := r.hasher.SparkHash(batch)
+	kernel.Pmod(reducers, len(r.found.Loads))
+	for row, at := range reducers {
+		rows := weightAt(weights, row)
+		switch {
+		case r.join.nullSafe:
+			r.found.Loads[at] += rows
+		case stored.HasNull(row):
+			r.found.Missing[at] += rows
+		case r.cast.HasNull(row):
+			r.found.Failed[at] += rows
+		}
+		for i, c := range r.casts {
+			if c != nil && c.hasNull && r.cast[i:i+1].HasNull(row) && !stored[i:i+1].HasNull(row) {
+				r.found.Uncastable[i] += rows
+			}
+		}
+	}
+}
+
+// setNullsApart takes the NULLs out of a key of one column, as a sink
+// requires. It returns the weights of the other rows.
+func (r *router) setNullsApart(weights []uint32) []uint32 {
+	v := &r.cast[0]
+	r.index, r.weights = resize(r.index, len(v.Index))[:0], r.weights[:0]
+	var nulls int64
+	for row, i := range v.Index {
+		if int(i) == v.Len() {
+			nulls += weightAt(weights, row)
+		} else if r.index = append(r.index, i); weights != nil {
+			r.weights = append(r.weights, weights[row])
+		}
+	}
+	r.Sink.AddNulls(int(nulls))
+	if v.Index = r.index; weights == nil {
+		return nil
+	}
+	return r.weights
+}
+
+// AddNulls implements [sketch.Sink].
+func (r *router) AddNulls(rows int) {
+	r.Sink.AddNulls(rows)
+	if rows == 0 {
+		return
+	}
+	types, name, loads := r.join.types, key.Name{0}, r.found.Missing
+	if r.join.nullSafe {
+		types, name, loads = types.NullSafe(), types.NullSafeName(name), r.found.Loads
+	}
+	loads[types.Partition(name, len(loads))] += int64(rows)
+}
+
+// Close implements [sketch.Sink].
+func (r *router) Close() {
+	r.Sink.Close()
+	if r.join.routed {
+		return
+	}
+	r.join.mu.Lock()
+	defer r.join.mu.Unlock()
+	add := func(to, from []int64) {
+		for i, n := range from {
+			to[i] += n
+		}
+	}
+	side := &r.join.side
+	add(side.Uncastable, r.found.Uncastable)
+	add(side.Loads, r.found.Loads)
+	add(side.Missing, r.found.Missing)
+	add(side.Failed, r.found.Failed)
+}
