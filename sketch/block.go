@@ -1,8 +1,6 @@
 package sketch
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
@@ -34,7 +32,7 @@ func newBlock() block { return block{counts: new([cells]uint32), owners: new([ce
 func (b *block) extend(n int) []uint64 {
 	at := len(b.hashes)
 	if at+n > cap(b.hashes) {
-		b.hashes = slices.Grow(b.hashes, n+3*at)
+		b.hashes = append(make([]uint64, 0, max(at+n, min(8*at, at+at/4+1<<17))), b.hashes...)
 	}
 	b.hashes = b.hashes[:at+n]
 	return b.hashes[at:]

@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -58,56 +59,89 @@ func (p *Profile) Floor() int64 {
 // Top returns the n heaviest groups, NULL included, and any others that have
 // more than the given rows: heaviest first, ties in key order.
 func (p *Profile) Top(n int, above int64) []Group {
-	var groups []Group
 	order := func(a, b Group) int {
 		if c := cmp.Compare(b.Rows.Estimate, a.Rows.Estimate); c != 0 {
 			return c
 		}
 		return p.Types.Compare(a.Name, b.Name)
 	}
-	// last is the lightest group known to be among the first n.
-	var last *Group
-	trim := func() {
-		slices.SortFunc(groups, order)
-		end := min(n, len(groups))
-		if end == n && n > 0 {
-			last = new(groups[n-1])
-		}
-		for end < len(groups) && groups[end].Rows.Estimate > above {
-			end++
-		}
-		groups = groups[:end]
+	// Groups of more rows than the cut are all listed. Those at it may be very
+	// many, and compete by their keys for the places left.
+	cut := min(above, p.nthMostRows(n))
+	var groups, ties []Group
+	for g := range p.groups(cut + 1) {
+		groups = append(groups, g)
 	}
-	room := 256
-	p.eachGroup(func(g Group) {
-		if g.Rows.Estimate > above || n > 0 && (last == nil || order(g, *last) < 0) {
-			if groups = append(groups, g); len(groups) == room {
-				trim()
-				room = max(room, 2*len(groups))
+	slices.SortFunc(groups, order)
+	places, sorted := n-len(groups), false
+	if places <= 0 {
+		return groups
+	}
+	for g := range p.groups(cut) {
+		if g.Rows.Estimate == cut && (!sorted || order(g, ties[places-1]) < 0) {
+			if ties = append(ties, g); len(ties) == 2*places {
+				slices.SortFunc(ties, order)
+				ties, sorted = ties[:places], true
 			}
 		}
-	})
-	trim()
-	return groups
+	}
+	slices.SortFunc(ties, order)
+	return append(groups, ties[:min(places, len(ties))]...)
 }
 
-// eachGroup visits every group that the profile can name.
-func (p *Profile) eachGroup(visit func(Group)) {
-	if len(p.Types) == 1 && p.nulls > 0 {
-		visit(Group{p.nullName(), Exactly(p.nulls)})
+// nthMostRows returns the rows of the n'th heaviest group, counting from 1, or
+// zero if there are fewer.
+func (p *Profile) nthMostRows(n int) int64 {
+	if n <= 0 {
+		return p.rows
 	}
-	for i := range p.sample.entries {
-		e := &p.sample.entries[i]
-		visit(Group{p.sample.name(e), Exactly(e.value)})
-	}
-	// Whether a lighter candidate survived depends on the order of merging.
-	least := p.candidates.pruningLoss(p.rows)
-	for i := range p.candidates.entries {
-		e := &p.candidates.entries[i]
-		if name := p.candidates.name(e); e.hash > p.sample.limit && e.value.rows > least && !p.isLoneNull(name) {
-			visit(Group{name, p.count(e.hash, name)})
+	var counts []uint64
+	var least int64
+	for g := range p.groups(1) {
+		if g.Rows.Estimate <= least {
+			continue
+		}
+		if counts = append(counts, uint64(g.Rows.Estimate)); len(counts)/4 >= n {
+			slices.Sort(counts)
+			counts = append(counts[:0], counts[len(counts)-n:]...)
+			least = int64(counts[0])
 		}
 	}
+	if len(counts) < n {
+		return 0
+	}
+	return int64(nthSmallest(counts, len(counts)-n))
+}
+
+// groups yields every group that the profile can name and that has at least the given rows.
+func (p *Profile) groups(least int64) iter.Seq[Group] {
+	return func(yield func(Group) bool) {
+		if len(p.Types) == 1 && p.nulls >= max(least, 1) && !yield(Group{p.nullName(), Exactly(p.nulls)}) {
+			return
+		}
+		for i := range p.sample.entries {
+			if e := &p.sample.entries[i]; e.value >= least && !yield(Group{p.sample.name(e), Exactly(e.value)}) {
+				return
+			}
+		}
+		// Whether a lighter candidate survived depends on the order of merging.
+		fragile := p.candidates.pruningLoss(p.rows)
+		for i := range p.candidates.entries {
+			e := &p.candidates.entries[i]
+			name := p.candidates.name(e)
+			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+p.unseen() < least || p.isLoneNull(name) {
+				continue
+			}
+			if rows := p.count(e.hash, name); rows.Estimate >= least && !yield(Group{name, rows}) {
+				return
+			}
+		}
+	}
+}
+
+// isWhole reports whether a key of the sample has no NULL.
+func (p *Profile) isWhole(e *entry[int64]) bool {
+	return len(p.Types) == 1 || !p.sample.name(e).HasNull()
 }
 
 // distinctSigmas is how many standard errors lie each side of an estimate of the keys.
@@ -117,7 +151,7 @@ const distinctSigmas = 4.5
 func (p *Profile) Distinct() Estimate {
 	var held int64
 	for i := range p.sample.entries {
-		held += int64(bit(!p.sample.name(&p.sample.entries[i]).HasNull()))
+		held += int64(bit(p.isWhole(&p.sample.entries[i])))
 	}
 	if p.sample.complete() {
 		return Exactly(held)
@@ -141,7 +175,7 @@ func (p *Profile) Distinct() Estimate {
 func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
 	counts := make([]int64, 0, len(p.sample.entries))
 	for i := range p.sample.entries {
-		if e := &p.sample.entries[i]; !p.sample.name(e).HasNull() {
+		if e := &p.sample.entries[i]; p.isWhole(e) {
 			counts = append(counts, e.value)
 		}
 	}
@@ -151,11 +185,11 @@ func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
 // MostRows returns the rows of the heaviest key that has no NULL.
 func (p *Profile) MostRows() int64 {
 	var most int64
-	p.eachGroup(func(g Group) {
+	for g := range p.groups(1) {
 		if g.Rows.Estimate > most && !g.Name.HasNull() {
 			most = g.Rows.Estimate
 		}
-	})
+	}
 	return most
 }
 

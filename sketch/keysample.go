@@ -77,7 +77,7 @@ func (s *sorter) sort(l list[int64]) list[int64] {
 	for i := range l.entries {
 		limit = max(limit, l.entries[i].hash)
 	}
-	shift := uint(max(0, bits.Len64(limit)-bits.Len(uint(len(l.entries)))-1))
+	shift := uint(max(0, bits.Len64(limit)-bits.Len(uint(len(l.entries)))))
 	s.starts, s.sorted = resize(s.starts, int(limit>>shift)+2), resize(s.sorted, len(l.entries))
 	starts, sorted := s.starts, s.sorted
 	clear(starts)

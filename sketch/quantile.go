@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"math"
 	"slices"
 
 	"github.com/DataDog/sketches-go/ddsketch"
@@ -21,16 +22,27 @@ func Quantiles(counts []int64, quantiles ...float64) []int64 {
 	// The sketch fails only for a bad accuracy, a quantile out of range, or
 	// numbers far beyond int64.
 	sketch, _ := ddsketch.NewDefaultDDSketch(quantileAccuracy)
-	for start, end := 0, 0; start < len(counts); start = end {
-		for end < len(counts) && counts[end] == counts[start] {
-			end++
+	var small [1024]int // most counts are, and each of these goes in once
+	for _, n := range counts {
+		if n < int64(len(small)) {
+			small[n]++
+		} else {
+			_ = sketch.Add(float64(n))
 		}
-		_ = sketch.AddWithCount(float64(counts[start]), float64(end-start))
+	}
+	for n, times := range small {
+		if times > 0 {
+			_ = sketch.AddWithCount(float64(n), float64(times))
+		}
 	}
 	var near []uint64
 	for i, q := range quantiles {
 		rough, _ := sketch.GetValueAtQuantile(q)
 		low, high := rough*(1-2*quantileAccuracy), rough*(1+2*quantileAccuracy)
+		if exact := math.Ceil(low); exact+1 > high { // the only whole number in range
+			result[i] = int64(exact)
+			continue
+		}
 		rank := int(q * float64(len(counts)-1))
 		near = slices.Grow(near[:0], len(counts))
 		for _, n := range counts {

@@ -22,11 +22,11 @@ func (p *Profile) Unsettled(n int, above int64) []key.Name {
 		above = min(above, top[n-1].Rows.Low-1)
 	}
 	var names []key.Name
-	p.eachGroup(func(g Group) {
+	for g := range p.groups(1) {
 		if g.Rows.High > above && !g.Rows.IsExact() {
 			names = append(names, g.Name)
 		}
-	})
+	}
 	return names
 }
 

@@ -35,6 +35,8 @@ type tally[T any] struct {
 	slots []uint32 // an entry's index plus one, at or after hash&mask; zero if free
 }
 
+const firstEntries = 66
+
 // find returns the value of a key, or nil.
 func (t *tally[T]) find(hash uint64) *T {
 	mask := uint64(len(t.slots) - 1)
@@ -66,8 +68,9 @@ func (t *tally[T]) insertRow(hash uint64, b key.Batch, row uint32) *T {
 // insert adds a key whose name has been appended to t.names to give names.
 func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	if len(t.entries) == cap(t.entries) {
-		t.entries = slices.Grow(t.entries, max(64, 3*len(t.entries)))
-		names = slices.Grow(names, 3*len(names))
+		// Growing fourfold from firstEntries ends just past a full key sample.
+		t.entries = append(make([]entry[T], 0, max(firstEntries, 4*len(t.entries))), t.entries...)
+		names = slices.Grow(names, min(3*len(names), flushBytes))
 	}
 	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
 	t.names = names

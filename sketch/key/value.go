@@ -146,6 +146,9 @@ func word(column []byte) int64 { return int64(binary.LittleEndian.Uint64(column)
 
 // Compare orders two keys column by column.
 func (ts Types) Compare(a, b Name) int {
+	if len(ts) == 1 && !ts[0].IsBytes() && len(a) > 1 && len(b) > 1 { // one word each: ties among a unique column's keys
+		return cmp.Compare(ts[0].Rank(word(a[1:])), ts[0].Rank(word(b[1:])))
+	}
 	for _, t := range ts {
 		var x, y Value
 		x, a = t.unpack(a)
