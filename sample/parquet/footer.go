@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -34,6 +35,8 @@ type Footer struct {
 	Schema *Schema
 	groups []rowGroup
 	size   int64 // of the file
+	// misordersDecimals is set for Arrow before 4.0, whose statistics of decimals stored as bytes are wrong.
+	misordersDecimals bool
 }
 
 // ReadFooter reads the footer of a file of the given size.
@@ -60,7 +63,7 @@ func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
 	if meta.NumRows != 0 && meta.NumRows != rows {
 		return nil, fmt.Errorf("damaged footer: it declares %d rows, and its row groups %d", meta.NumRows, rows)
 	}
-	return &Footer{schema, meta.RowGroups, size}, nil
+	return &Footer{schema, meta.RowGroups, size, strings.HasPrefix(meta.CreatedBy, "parquet-cpp version")}, nil
 }
 
 func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
@@ -170,7 +173,7 @@ func (f *Footer) Bounds(group int, leaf *Leaf) (low, high key.Value, ok bool) {
 	}
 	low, lowOK := leaf.statistic(least)
 	high, highOK := leaf.statistic(greatest)
-	if !lowOK || !highOK || leaf.Type.Compare(low, high) > 0 {
+	if f.misordersDecimals && leaf.Type.Kind == key.Decimal || !lowOK || !highOK || leaf.Type.Compare(low, high) > 0 {
 		return low, high, false
 	}
 	if leaf.Type.IsFloat() {

@@ -16,6 +16,7 @@ type fileMetaData struct {
 	NumRows    int64                              `thrift:"3,required"`
 	RowGroups  thrift.Slice[rowGroup]             `thrift:"4,required"`
 	Properties thrift.Slice[keyValue]             `thrift:"5,optional"`
+	CreatedBy  string                             `thrift:"6,optional"`
 }
 
 type keyValue struct {
