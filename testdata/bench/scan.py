@@ -74,8 +74,10 @@ def disagreement(report: Any, rows: Rows) -> str | None:
     return None if len(key["top"]) >= len(rows) else "auron lists too few keys"
 
 
-def compare(auron: str, folder: Path, columns: list[str], repeats: int) -> tuple[Run, str, float]:
-    """Returns auron's best run, and the fastest peer with its best time."""
+def compare(
+    auron: str, folder: Path, columns: list[str], repeats: int
+) -> tuple[Run, dict[str, float]]:
+    """Returns auron's best run, and each peer's best time."""
     command = [auron, "skew", "--key", ",".join(columns), str(folder)]
     runs = [run_auron(*command)]  # this also brings the files into the page cache
     times = {}
@@ -84,14 +86,14 @@ def compare(auron: str, folder: Path, columns: list[str], repeats: int) -> tuple
         if peer not in UNCOUNTED and (problem := disagreement(runs[0].report, rows)):
             sys.exit(f"{folder.name} {columns}: {peer} disagrees: {problem}")
     contenders = [peer for peer in PEERS if times[peer] < CONTENDER * min(times.values())]
+    runs.append(run_auron(*command))
     for _ in range(repeats - 1):
         runs.append(run_auron(*command))
         for peer in contenders:
             times[peer] = min(times[peer], run_peer(peer, folder, columns)[0])
-    best = min(runs, key=lambda run: run.seconds)
+    best = min(runs[1:], key=lambda run: run.seconds)
     best.mib = max(run.mib for run in runs)
-    fastest = min(times, key=times.__getitem__)
-    return best, fastest, times[fastest]
+    return best, times
 
 
 def main() -> None:
@@ -109,11 +111,16 @@ def main() -> None:
     print("| Table | Key | auron, s | MiB | Fastest peer | Peer, s | Ratio |")
     print("|---|---|--:|--:|---|--:|--:|")
     ratios, peak = [], 0.0
+    against: dict[str, list[float]] = {peer: [] for peer in PEERS}
     for name in args.tables:
         for shape, columns in SHAPES.items():
             folder = args.cache / str(args.rows) / name
-            run, peer, seconds = compare(args.auron, folder, columns, args.repeats)
+            run, times = compare(args.auron, folder, columns, args.repeats)
+            peer = min(times, key=times.__getitem__)
+            seconds = times[peer]
             ratios.append(seconds / run.seconds)
+            for other, taken in times.items():
+                against[other].append(taken / run.seconds)
             peak = max(peak, run.mib)
             print(
                 f"| {name} | {shape} | {run.seconds:.3f} | {run.mib:.0f} "
@@ -122,6 +129,8 @@ def main() -> None:
             )
     mean = statistics.geometric_mean(ratios)
     print(f"\nGeometric mean {mean:.2f}x, least {min(ratios):.2f}x, peak {peak:.0f} MiB")
+    for peer, each in against.items():
+        print(f"Against {peer} alone: {statistics.geometric_mean(each):.2f}x")
     if mean < LEAST_MEAN or min(ratios) < LEAST_RATIO or peak >= MOST_MIB:
         sys.exit(f"Missed a target: {LEAST_MEAN}x, {LEAST_RATIO}x on each, under {MOST_MIB} MiB")
 
