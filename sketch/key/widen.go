@@ -27,15 +27,17 @@ func Widen(a, b Type) (Type, bool) {
 // sameForm reports whether widening leaves the canonical form as it is.
 func sameForm(from, to Type) bool {
 	return from.IsBytes() == to.IsBytes() && from.IsFloat() == to.IsFloat() &&
-		from.Scale == to.Scale && (from.Kind == Date) == (to.Kind == Date)
+		from.Scale == to.Scale && (from.Kind == Date) == (to.Kind == Date) && (from.Kind == UUID) == (to.Kind == UUID)
 }
 
 // WidenValue converts a value to a type that [Widen] chose, any number to a
-// double, or a date to a timestamp in UTC.
+// double, a date to a timestamp in UTC, or a UUID to its text.
 func WidenValue(v Value, from, to Type) Value {
 	switch {
 	case v.Null || sameForm(from, to):
 		return v
+	case from.Kind == UUID:
+		return Value{Bytes: from.Format(v)}
 	case to.IsFloat() && from.Kind == Decimal:
 		f, _ := from.Rat(v).Float64()
 		return Value{Word: FloatWord(f)}
