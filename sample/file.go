@@ -3,7 +3,6 @@ package sample
 import (
 	"context"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/storage"
@@ -14,21 +13,21 @@ import (
 // has been cancelled at its next page.
 type openFile struct {
 	*table.File
-	ctx       context.Context
-	reader    storage.Reader
-	bytesRead *atomic.Int64
+	ctx    context.Context
+	reader storage.Reader
+	plan   *Plan
 }
 
 func (p *Plan) open(ctx context.Context, f *table.File) (*openFile, error) {
 	reader, err := f.Store.Open(ctx, f.Entry)
-	return &openFile{f, ctx, reader, &p.bytesRead}, err
+	return &openFile{f, ctx, reader, p}, err
 }
 
 func (f *openFile) ReadAt(buf []byte, offset int64) (int, error) {
 	if err := f.ctx.Err(); err != nil {
 		return 0, err
 	}
-	f.bytesRead.Add(int64(len(buf)))
+	f.plan.bytesRead.Add(int64(len(buf)))
 	return f.reader.ReadAt(buf, offset)
 }
 
@@ -36,7 +35,11 @@ func (f *openFile) ReadAt(buf []byte, offset int64) (int, error) {
 func (f *openFile) close() { _ = f.reader.Close() }
 
 func (f *openFile) footer() (*parquet.Footer, error) {
-	footer, err := parquet.ReadFooter(f, f.Size)
+	from := *f
+	if f.Store.IsRemote() {
+		from.reader = footerOnly{f.reader, f.Size, &f.plan.lastTail}
+	}
+	footer, err := parquet.ReadFooter(&from, f.Size)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,15 +27,20 @@ type Plan struct {
 	fileBytes int64
 	groups    []rowGroup
 	bytesRead atomic.Int64
+	remote    bool         // whether any file is
+	lastTail  atomic.Int64 // the size of a remote footer, as a guess at the next
 }
 
 // rowGroup is a row group, with what the scan needs of each column.
 type rowGroup struct {
-	file     *table.File
-	index    int // in the file
-	rows     int64
-	chunks   []chunk
-	filtered bool // whether statistics leave it open which rows pass
+	file   *table.File
+	index  int // in the file
+	rows   int64
+	chunks []chunk
+	// filtered is set if some rows may not count: they are deleted, or undecided.
+	filtered  bool
+	undecided bool // whether statistics leave it open which rows pass the filter
+	deleted   deletedRows
 }
 
 // chunk is one column of a row group. One without a Leaf is a constant.
@@ -62,6 +68,8 @@ func NewPlan(ctx context.Context, t *table.Table, opts Options) (*Plan, error) {
 
 func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*Plan, error) {
 	p := &Plan{request: r, schema: schema{table: t, layouts: map[uint64][]*parquet.Leaf{}}}
+	p.remote = t.IsRemote()
+	p.declare()
 	if err := p.addColumns(); err != nil {
 		return nil, err
 	}
@@ -87,7 +95,7 @@ func (p *Plan) addColumns() error {
 	add := func(paths []column.Path) (indexes []int) {
 		for _, path := range paths {
 			i, err := p.add(path)
-			indexes, failure = append(indexes, i), errors.Join(failure, err)
+			indexes, failure = append(indexes, i), cmp.Or(failure, err)
 		}
 		return indexes
 	}
@@ -97,6 +105,7 @@ func (p *Plan) addColumns() error {
 	if p.where != nil {
 		p.filterColumns = add(p.where.Columns)
 	}
+	p.addDeleteColumns()
 	return failure
 }
 
@@ -127,11 +136,8 @@ func (p *Plan) prunedFiles() ([]bool, error) {
 	}
 	stats := make([]filter.Stats, len(p.filterColumns))
 	for i := range pruned {
-		clear(stats)
 		for j, at := range p.filterColumns {
-			if v := partitionValue(&p.table.Files[i], p.columns[at].partition); v != nil {
-				stats[j] = filter.StatsOf(*v)
-			}
+			stats[j] = p.columns[at].partitionStats(&p.table.Files[i])
 		}
 		pruned[i] = predicate.Judge(stats) == filter.None
 	}
@@ -139,7 +145,7 @@ func (p *Plan) prunedFiles() ([]bool, error) {
 }
 
 // readFooters reads the footers of the files that are not pruned. The table's
-// first and last files always have a say in its schema.
+// first and last files always have a say in its schema, unless it declares one.
 func (p *Plan) readFooters(ctx context.Context, all bool) error {
 	pruned, err := p.prunedFiles()
 	if err != nil {
@@ -147,43 +153,34 @@ func (p *Plan) readFooters(ctx context.Context, all bool) error {
 	}
 	var files []int
 	for i := range pruned {
-		if all || !pruned[i] || i == 0 || i == len(pruned)-1 {
+		if !pruned[i] || p.declared == nil && (all || i == 0 || i == len(pruned)-1) {
 			files = append(files, i)
 		}
 	}
-	read := func(ctx context.Context, _, task int) (*parquet.Footer, error) {
-		file, err := p.open(ctx, &p.table.Files[files[task]])
-		if err != nil {
-			return nil, err
-		}
-		defer file.close()
-		return file.footer()
-	}
-	return inOrder(ctx, p.Workers, len(files), read, func(task int, footer *parquet.Footer) error {
-		f := &p.table.Files[files[task]]
-		leaves, err := p.layout(f, footer.Schema)
-		if err != nil || pruned[files[task]] {
+	return p.eachOutline(ctx, files, func(file int, o outline) error {
+		f := &p.table.Files[file]
+		leaves, err := p.layout(f, o.footer.Schema)
+		if err != nil || pruned[file] {
 			return err
 		}
 		p.fileCount++
 		p.fileBytes += f.Size
-		return p.addGroups(f, footer, leaves)
+		return p.addGroups(f, o, leaves)
 	})
 }
 
-func (p *Plan) addGroups(f *table.File, footer *parquet.Footer, leaves []*parquet.Leaf) error {
+func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf) error {
+	footer, first := o.footer, int64(0)
 	for index := range footer.RowGroups() {
 		g := rowGroup{file: f, index: index, rows: footer.Rows(index), chunks: make([]chunk, len(leaves))}
-		if g.rows == 0 {
+		live := g.takeDeleted(o.deleted, first)
+		if first += g.rows; live == 0 {
 			continue
 		}
 		for i, leaf := range leaves {
 			c := &g.chunks[i]
 			if leaf == nil {
-				c.stats = filter.StatsOf(key.Null)
-				if v := partitionValue(f, p.columns[i].partition); v != nil {
-					c.stats = filter.StatsOf(*v)
-				}
+				c.stats = filter.StatsOf(p.columns[i].constant(f))
 				continue
 			}
 			var err error
@@ -208,7 +205,7 @@ func (p *Plan) widenStats() {
 		for i, c := range p.columns {
 			stats, from := &g.chunks[i].stats, key.Type{}
 			switch leaf := g.chunks[i].Leaf; {
-			case !stats.Bounded:
+			case !stats.Bounded, leaf == nil && c.field != nil:
 				continue
 			case leaf != nil:
 				from = leaf.Type
@@ -235,7 +232,8 @@ func (p *Plan) pruneGroups() error {
 			stats[i] = g.chunks[at].stats
 		}
 		if verdict := predicate.Judge(stats); verdict != filter.None {
-			g.filtered = verdict == filter.Some
+			g.undecided = verdict == filter.Some
+			g.filtered = g.filtered || g.undecided
 			kept = append(kept, g)
 		}
 	}

@@ -28,7 +28,7 @@ type reader struct {
 
 	// The rows of the piece that the current key has yet to read.
 	rows    int
-	passing int    // how many of them pass the filter
+	passing int    // how many of them pass the filter, and are not deleted
 	pass    []byte // 1 for each that does; nil if all do
 
 	passBuf  []byte
@@ -47,7 +47,7 @@ func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch
 	var pass []byte
 	passing := pc.rows
 	if g.filtered {
-		if pass, err = r.applyFilter(file, pc); err != nil {
+		if pass, err = r.liveRows(ctx, file, pc); err != nil {
 			return err
 		}
 		passing = bytes.Count(pass, []byte{1})
@@ -64,29 +64,34 @@ func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch
 	return nil
 }
 
-func (r *reader) applyFilter(file *openFile, pc piece) (pass []byte, err error) {
+// applyFilter sets passBuf to 1 for each row of a piece that passes the filter.
+func (r *reader) applyFilter(file *openFile, pc piece) (err error) {
 	if r.predicate == nil {
 		if r.predicate, err = r.plan.predicate(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := r.columns.open(r.plan, file, pc, r.plan.filterColumns); err != nil {
-		return nil, err
+	return r.eachBatch(file, pc, r.plan.filterColumns, func(batch key.Batch, pass []byte) { r.predicate.Apply(batch, pass) })
+}
+
+// eachBatch visits all rows of some columns in a piece, with their part of passBuf.
+func (r *reader) eachBatch(file *openFile, pc piece, columns []int, visit func(batch key.Batch, pass []byte)) error {
+	if err := r.columns.open(r.plan, file, pc, columns); err != nil {
+		return err
 	}
-	r.passBuf = resize(r.passBuf, pc.rows)
 	for rest := r.passBuf; len(rest) > 0; {
 		n, err := r.columns.ready(min(len(rest), batchRows))
 		if err != nil {
-			return nil, err
+			return err
 		}
 		batch, err := r.columns.read(n)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		r.predicate.Apply(batch, rest[:n])
+		visit(batch, rest[:n])
 		rest = rest[n:]
 	}
-	return r.passBuf, nil
+	return nil
 }
 
 // feed gives one key's rows to its sink. While the pages hold dictionary codes

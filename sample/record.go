@@ -12,11 +12,16 @@ import (
 
 	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
 )
 
-// recordPrefix is the length that Spark writes before each shuffled row.
-const recordPrefix = 4
+const (
+	// recordPrefix is the length that Spark writes before each shuffled row.
+	recordPrefix = 4
+	// remoteLanes is how many columns of a remote row group are measured at once.
+	remoteLanes = 3
+)
 
 // width is a column's bytes per row: out of line in a Spark row, and in the file.
 type width struct{ varying, stored float64 }
@@ -64,9 +69,13 @@ func (p *Plan) measure(ctx context.Context, profiles []*sketch.Profile) error {
 		return nil
 	}
 	groups := p.recordSample()
-	rulers := make([]parquet.Ruler, min(p.Workers, len(groups)))
-	return inOrder(ctx, p.Workers, len(groups), func(ctx context.Context, worker, task int) ([]width, error) {
-		return p.measureGroup(ctx, &rulers[worker], groups[task], paths)
+	workers, lanes := min(p.Workers, len(groups)), 1
+	if p.remote {
+		workers, lanes = len(groups), remoteLanes
+	}
+	rulers := make([]parquet.Ruler, workers*lanes)
+	return inOrder(ctx, workers, len(groups), func(ctx context.Context, worker, task int) ([]width, error) {
+		return p.measureGroup(ctx, rulers[worker*lanes:][:lanes], groups[task], paths)
 	}, func(task int, widths []width) error {
 		for k, profile := range profiles {
 			s := sketch.RecordSample{Priority: groups[task].priority(), Rows: groups[task].rows}
@@ -102,27 +111,40 @@ func (p *Plan) recordSample() []*rowGroup {
 	return drawn
 }
 
-func (p *Plan) measureGroup(ctx context.Context, ruler *parquet.Ruler, g *rowGroup, paths []column.Path) ([]width, error) {
+// measureGroup measures as many columns at once as it has rulers.
+func (p *Plan) measureGroup(ctx context.Context, rulers []parquet.Ruler, g *rowGroup, paths []column.Path) ([]width, error) {
 	file, err := p.open(ctx, g.file)
 	if err != nil {
 		return nil, err
 	}
 	defer file.close()
-	if ruler.Footer, err = file.footer(); err != nil {
+	footer, err := file.footer()
+	if err != nil {
 		return nil, err
 	}
-	ruler.File, ruler.Group = file, g.index
 	widths := make([]width, len(paths))
-	for i, path := range paths {
-		// The plan has already failed on any name that is ambiguous and was asked for.
-		at, _ := partitionAt(p.table, path)
-		if v := partitionValue(g.file, at); v != nil {
-			widths[i].varying = float64(parquet.ValueBytes(p.table.Partitions[at].Type, len(v.Bytes)))
-		} else if node, _, _ := findNode(ruler.Footer.Schema, path); node != nil {
-			if widths[i].varying, widths[i].stored, err = ruler.Measure(node); err != nil {
-				return nil, fmt.Errorf("%s: row group %d: %w", file.Name(), g.index, err)
-			}
-		}
+	return widths, inOrder(ctx, len(rulers), len(paths), func(_ context.Context, lane, i int) (width, error) {
+		ruler := &rulers[lane]
+		ruler.File, ruler.Footer, ruler.Group = file, footer, g.index
+		return p.measureColumn(ruler, g.file, paths[i])
+	}, func(i int, w width) error {
+		widths[i] = w
+		return nil
+	})
+}
+
+func (p *Plan) measureColumn(ruler *parquet.Ruler, f *table.File, path column.Path) (w width, err error) {
+	// The plan has already failed on any name that is ambiguous and was asked for.
+	at, _ := partitionAt(p.table, path)
+	if v := partitionValue(f, at); v != nil {
+		w.varying = float64(parquet.ValueBytes(p.table.Partitions[at].Type, len(v.Bytes)))
+	} else if p.declared != nil {
+		w, err = p.measureDeclared(ruler, path)
+	} else if node, _, _ := findNode(ruler.Footer.Schema, path); node != nil {
+		w.varying, w.stored, err = ruler.Measure(node)
 	}
-	return widths, nil
+	if err != nil {
+		return w, fmt.Errorf("%s: row group %d: %w", f.Name(), ruler.Group, err)
+	}
+	return w, nil
 }

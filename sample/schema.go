@@ -8,6 +8,7 @@ import (
 	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -18,6 +19,8 @@ type scanColumn struct {
 	typ       key.Type
 	partition int    // its index in the table's Partitions, or -1
 	typeFrom  string // the file or folders that gave it its type
+	// field, if the table declares its columns, settles the type and finds the column in each file.
+	field *snapshot.Field
 }
 
 // schema reconciles the schemas of a table's files.
@@ -26,13 +29,18 @@ type schema struct {
 	columns []*scanColumn
 	// layouts has, for each distinct file schema, the leaf of each column, or nil.
 	layouts map[uint64][]*parquet.Leaf
-	files   []*parquet.Schema // one of each
+	files   []*parquet.Schema // one of each, or only the one that the table declares
+	// declared has the field of each node in the schema that the table declares, if it does.
+	declared map[*parquet.Node]*snapshot.Field
 }
 
 // add returns the index of the column at a path, adding it if it is new.
 func (s *schema) add(path column.Path) (int, error) {
 	if i := slices.IndexFunc(s.columns, func(c *scanColumn) bool { return slices.Equal(c.path, path) }); i >= 0 {
 		return i, nil
+	}
+	if s.declared != nil {
+		return s.addDeclared(path)
 	}
 	at, err := partitionAt(s.table, path)
 	c := &scanColumn{path: path, partition: at}
@@ -107,22 +115,36 @@ func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, e
 		}
 		leaves[i] = leaf
 	}
-	s.layouts[identity], s.files = leaves, append(s.files, file)
+	if s.layouts[identity] = leaves; s.declared == nil {
+		s.files = append(s.files, file)
+	}
 	return leaves, nil
 }
 
+// requireScalar fails unless a node can be a key or be filtered.
+func requireScalar(node *parquet.Node, spelled column.Path) error {
+	switch {
+	case node.Shape == parquet.Struct && !node.Repeated && len(node.Children) > 0:
+		return fmt.Errorf("%s is a struct: name its fields, as in %s", spelled, append(spelled, node.Children[0].Name))
+	case node.Shape != parquet.Scalar || node.Repeated:
+		return fmt.Errorf("%s is %s: only scalar columns can be keys or filtered", spelled, shapeName(node))
+	}
+	return nil
+}
+
 func (c *scanColumn) bind(f *table.File, file *parquet.Schema) (*parquet.Leaf, error) {
+	if c.field != nil {
+		return c.bindField(f, file)
+	}
 	node, spelled, err := findNode(file, c.path)
+	if node != nil {
+		err = requireScalar(node, spelled)
+	}
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	case node == nil:
 		return nil, nil
-	case node.Shape == parquet.Struct && !node.Repeated && len(node.Children) > 0:
-		return nil, fmt.Errorf("%s: %s is a struct: name its fields, as in %s",
-			f.Name(), spelled, append(spelled, node.Children[0].Name))
-	case node.Shape != parquet.Scalar || node.Repeated:
-		return nil, fmt.Errorf("%s: %s is %s: only scalar columns can be keys or filtered", f.Name(), spelled, shapeName(node))
 	case node.Leaf.Collation != "":
 		return nil, fmt.Errorf("%s: %s has the collation %s, which is not supported: Spark does not compare it by its bytes",
 			f.Name(), spelled, node.Leaf.Collation)

@@ -2,18 +2,52 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/auron/auron/report"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch/key"
 )
 
 // source holds the flags that say how a table is reached.
-type source struct{}
+type source struct {
+	table.Options
+	prefix    string
+	anonymous *pflag.Flag
+}
 
-// addFlags adds them. Each side of a join has its own prefix.
-func (s *source) addFlags(_ *pflag.FlagSet, _ string) {}
+// addFlags adds them. Each side of a join has its own prefix, and they share --anonymous.
+func (s *source) addFlags(flags *pflag.FlagSet, prefix string) {
+	flags.StringVar(&s.Version, prefix+"table-version", "", "read this Delta `version`, or Iceberg snapshot id, branch or tag")
+	flags.Func(prefix+"as-of", "read a Delta or Iceberg table as it was at this `time`, in UTC unless it has a zone", s.setTime)
+	if flags.Lookup("anonymous") == nil {
+		flags.Bool("anonymous", false, "read a public bucket, without credentials")
+	}
+	s.prefix, s.anonymous = prefix, flags.Lookup("anonymous")
+}
+
+func (s *source) setTime(text string) error {
+	v, err := key.Type{Kind: key.Timestamp}.Parse(text)
+	if err != nil {
+		return errors.New("want a time such as 2026-12-31, '2026-12-31 18:30' or 2026-12-31T18:30:00+01:00")
+	}
+	s.AsOf = time.UnixMicro(v.Word)
+	return nil
+}
 
 func (s *source) open(ctx context.Context, locations []string) (*table.Table, error) {
-	return table.Open(ctx, locations...)
+	if s.Version != "" && !s.AsOf.IsZero() {
+		return nil, failure{fmt.Errorf("give --%[1]stable-version or --%[1]sas-of, not both", s.prefix), exitUsage}
+	}
+	s.Anonymous = s.anonymous.Value.String() == "true"
+	t, err := s.Open(ctx, locations...)
+	if err == nil && t.Note != "" {
+		fmt.Fprintln(os.Stderr, "auron:", report.Printable(t.Note))
+	}
+	return t, err
 }

@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"strconv"
-	"strings"
 )
 
 // local is this machine's file system. It displays paths as relative to the
@@ -17,9 +16,6 @@ import (
 type local struct{ workingFolder string }
 
 func locateLocal(location string) (Store, string, error) {
-	if scheme, _, ok := strings.Cut(location, "://"); ok && !strings.Contains(scheme, "/") {
-		return nil, "", fmt.Errorf("%s:// locations are not supported: copy the table to a local folder", scheme)
-	}
 	if filepath.IsAbs(location) {
 		return local{}, filepath.Clean(location), nil
 	}
@@ -29,6 +25,8 @@ func locateLocal(location string) (Store, string, error) {
 	}
 	return local{folder}, filepath.Join(folder, location), err
 }
+
+func (l local) IsRemote() bool { return false }
 
 func (l local) Display(path string) string {
 	if relative, err := filepath.Rel(l.workingFolder, path); err == nil {
@@ -46,7 +44,10 @@ func (l local) failure(path string, err error) error {
 }
 
 func describe(path string, info fs.FileInfo) Entry {
-	return Entry{Path: path, IsFolder: info.IsDir(), Size: info.Size(), Version: strconv.FormatInt(info.ModTime().UnixNano(), 36)}
+	return Entry{
+		Path: path, IsFolder: info.IsDir(), Size: info.Size(),
+		Modified: info.ModTime(), Version: strconv.FormatInt(info.ModTime().UnixNano(), 36),
+	}
 }
 
 func (l local) Stat(_ context.Context, path string) (Entry, error) {
@@ -101,8 +102,8 @@ func (l local) Open(ctx context.Context, file Entry) (Reader, error) {
 		return nil, l.failure(file.Path, err)
 	}
 	info, err := f.Stat()
-	if err == nil && (info.Size() != file.Size || describe(file.Path, info).Version != file.Version) {
-		err = errors.New("the file changed during the scan")
+	if err == nil && (info.Size() != file.Size || file.Version != "" && describe(file.Path, info).Version != file.Version) {
+		err = ErrChanged
 	}
 	if err != nil {
 		return nil, errors.Join(l.failure(file.Path, err), f.Close())

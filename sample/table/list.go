@@ -9,10 +9,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sample/table/iceberg"
 )
 
 // listed is a file with the name=value folders between the table's root and it.
@@ -22,10 +24,13 @@ type listed struct {
 }
 
 type lister struct {
-	ctx   context.Context
-	store storage.Store
-	files []listed
-	seen  map[string]bool // files and folders, by where they really are
+	ctx     context.Context
+	locator *storage.Locator
+	store   storage.Store
+	ahead   sync.Map // listings made before they were needed, by folder
+	files   []listed
+	seen    map[string]bool // files and folders, by where they really are
+	managed []*managed
 }
 
 // isHidden applies Spark's rule for the names that hold no data.
@@ -38,7 +43,7 @@ func (l *lister) addLocation(location string) error {
 	if location == "" {
 		return errors.New("the table's path is empty")
 	}
-	store, at, err := storage.Locate(location)
+	store, at, err := l.locator.Locate(location)
 	if err != nil {
 		return err
 	}
@@ -51,14 +56,27 @@ func (l *lister) addLocation(location string) error {
 		return err
 	case !entry.IsFolder && entry.Size == 0:
 		return fmt.Errorf("%s: not a Parquet file: it is empty", location)
+	case entry.IsFolder:
+		return l.addFolder(entry, nil)
+	case iceberg.IsMetadata(entry):
+		l.addMetadataFile(entry)
+		return nil
 	}
 	// A file named outright is read for what it is, even inside a managed table.
-	if entry.IsFolder {
-		if err := l.refuseWithin(path.Dir(cmp.Or(entry.Target, at))); err != nil {
-			return err
-		}
-	}
 	return l.add(entry, nil, nil)
+}
+
+// addFolder adds the files below a folder that a glob, if any, matches: the
+// live ones, if the folder is a managed table or is inside one.
+func (l *lister) addFolder(folder storage.Entry, g *glob) error {
+	if within, err := l.addEnclosing(folder, g); within || err != nil {
+		return err
+	}
+	if l.store.IsRemote() {
+		defer l.ahead.Clear()
+		l.listAhead(folder.Path, g)
+	}
+	return l.add(folder, nil, g)
 }
 
 // addGlob adds what a pattern matches. Folders below its fixed start may be partitions.
@@ -71,14 +89,11 @@ func (l *lister) addGlob(location, pattern string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.refuseWithin(path.Dir(cmp.Or(entry.Target, root))); err != nil {
-		return err
-	}
 	g := &glob{root: root, pattern: pattern}
-	if err := l.add(entry, nil, g); err != nil {
+	if err := l.addFolder(entry, g); err != nil {
 		return err
 	}
-	if !g.matched {
+	if !g.matched.Load() && len(l.managed) == 0 {
 		return fmt.Errorf("%s: no files match", location)
 	}
 	return nil
@@ -86,7 +101,11 @@ func (l *lister) addGlob(location, pattern string) error {
 
 // add adds a file or all below a folder; or, given a glob, what matches below it.
 func (l *lister) add(entry storage.Entry, folders []string, g *glob) error {
-	identity := cmp.Or(entry.Target, entry.Path)
+	file := storage.File{Entry: entry, Store: l.store}
+	identity := cmp.Or(entry.Target, file.Address())
+	if entry.IsFolder {
+		identity += "/" // in a bucket, a file may have the same name
+	}
 	if l.seen[identity] {
 		return nil // named twice, or a link to what has been counted
 	}
@@ -96,15 +115,15 @@ func (l *lister) add(entry storage.Entry, folders []string, g *glob) error {
 	}
 	if !entry.IsFolder {
 		if entry.Size != 0 {
-			l.files = append(l.files, listed{File{Entry: entry, Store: l.store}, folders})
+			l.files = append(l.files, listed{File{File: file}, folders})
 		}
 		return nil
 	}
-	children, err := l.store.List(l.ctx, entry.Path)
+	children, err := l.list(entry.Path)
 	if err != nil {
 		return err
 	}
-	if err := l.refuse(entry.Path, children); err != nil {
+	if isRoot, err := l.addIfRoot(entry, children, g); isRoot || err != nil {
 		return err
 	}
 	// Links go last, so that a folder is known by its own name and not by "latest".
@@ -131,29 +150,4 @@ func isLink(e storage.Entry) int {
 		return 1
 	}
 	return 0
-}
-
-// glob is a pattern for the paths below a root.
-type glob struct {
-	root, pattern string
-	matched       bool
-}
-
-// visit reports whether an entry is wanted, and returns the glob if it still
-// applies below it. A nil glob wants everything.
-func (g *glob) visit(e storage.Entry) (*glob, bool) {
-	if g == nil {
-		return nil, true
-	}
-	relative := strings.TrimPrefix(e.Path[len(g.root):], "/")
-	if !isHidden(path.Base(relative)) && doublestar.MatchUnvalidated(g.pattern, relative) {
-		g.matched = true
-		return nil, true
-	}
-	parts, depth := strings.Split(g.pattern, "/"), strings.Count(relative, "/")+1
-	prefix := strings.Join(parts[:min(depth, len(parts))], "/")
-	if strings.Contains(prefix, "**") || !doublestar.ValidatePattern(prefix) { // cut inside braces
-		return g, e.IsFolder
-	}
-	return g, e.IsFolder && depth < len(parts) && doublestar.MatchUnvalidated(prefix, relative)
 }

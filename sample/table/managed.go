@@ -1,54 +1,176 @@
 package table
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sample/table/delta"
+	"github.com/auron/auron/sample/table/iceberg"
+	"github.com/auron/auron/sample/table/snapshot"
 )
 
-// managedFormats keep replaced and deleted rows in their folders. Each is
-// known by a folder in its root that holds a file with the given ending.
-var managedFormats = []struct{ name, folder, ending string }{
-	{"a Delta Lake", "_delta_log", ""},
-	{"an Iceberg", "metadata", ".metadata.json"},
-	{"an Iceberg", "metadata", ".metadata.json.gz"},
-	{"a Hudi", ".hoodie", "hoodie.properties"},
+// format is a kind of table whose folder also keeps replaced and deleted
+// rows. It is known by what a certain folder in the table's root holds.
+type format struct {
+	name, title, folder string
+	matches             func(marker []storage.Entry) bool
+	read                func(context.Context, snapshot.Root, []storage.Entry, snapshot.Choice) (*snapshot.Snapshot, error)
 }
 
-// refuse fails if a folder, which has the given children, is the root of a managed table.
-func (l *lister) refuse(folder string, children []storage.Entry) error {
-	for _, format := range managedFormats {
-		marker := path.Join(folder, format.folder)
-		if !slices.ContainsFunc(children, func(e storage.Entry) bool { return e.Path == marker && e.IsFolder }) {
-			continue
+// formats is in order of trust, for a folder that has several: Delta and Hudi
+// both publish Iceberg metadata, which may lag.
+var formats = []*format{
+	{"delta", "a Delta Lake table", delta.LogFolder, delta.IsLog, delta.Read},
+	{"hudi", "a Hudi table", ".hoodie", isHudi, refuseHudi},
+	{"iceberg", "an Iceberg table", iceberg.MetadataFolder, iceberg.HasMetadata, iceberg.Read},
+}
+
+func isHudi(marker []storage.Entry) bool {
+	return slices.ContainsFunc(marker, func(e storage.Entry) bool { return path.Base(e.Path) == "hoodie.properties" })
+}
+
+func refuseHudi(_ context.Context, root snapshot.Root, _ []storage.Entry, _ snapshot.Choice) (*snapshot.Snapshot, error) {
+	return nil, fmt.Errorf("%s is a Hudi table, which is not supported: its Parquet files hold replaced rows "+
+		"and lack the updates in its logs; export a snapshot as Parquet", root.Name())
+}
+
+func isMarker(e storage.Entry) bool {
+	return e.IsFolder && slices.ContainsFunc(formats, func(f *format) bool { return f.folder == path.Base(e.Path) })
+}
+
+// managed is a location that names such a table, or a part of one.
+type managed struct {
+	*format
+	root   storage.File
+	marker []storage.Entry
+	// part reports whether the location takes a file in the root's store. It is nil for the whole table.
+	part func(file string) bool
+}
+
+// identify returns the first table whose marker is among some folders, or nil.
+func (l *lister) identify(markers []string, tolerated func(error) bool) (found *managed, err error) {
+	atOnce := 1
+	if l.store.IsRemote() {
+		atOnce = storage.Requests
+	}
+	errFound := errors.New("found")
+	err = snapshot.ReadEach(markers, atOnce, func(marker string) (*managed, error) {
+		entries, err := l.store.List(l.ctx, marker)
+		if err != nil && !tolerated(err) {
+			return nil, err
 		}
-		files, err := l.store.List(l.ctx, marker)
-		if err != nil {
-			return err
+		f := formats[slices.IndexFunc(formats, func(f *format) bool { return f.folder == path.Base(marker) })]
+		root := storage.File{Entry: storage.Entry{Path: path.Dir(marker), IsFolder: true}, Store: l.store}
+		return &managed{format: f, root: root, marker: entries}, nil
+	}, func(m *managed) error {
+		if !m.matches(m.marker) {
+			return nil
 		}
-		if slices.ContainsFunc(files, func(e storage.Entry) bool { return strings.HasSuffix(e.Path, format.ending) }) {
-			return fmt.Errorf("%s is %s table, which is not supported: its files also hold replaced and deleted rows",
-				l.store.Display(folder), format.name)
+		found = m
+		return errFound
+	})
+	if found != nil {
+		return found, nil
+	}
+	return nil, err
+}
+
+// addEnclosing reports whether a folder is, or is inside, a managed table, and if so adds it.
+func (l *lister) addEnclosing(folder storage.Entry, g *glob) (bool, error) {
+	actual := cmp.Or(folder.Target, folder.Path)
+	var markers []string
+	for at := actual; ; at = path.Dir(at) {
+		for _, f := range formats {
+			markers = append(markers, path.Join(at, f.folder))
 		}
+		if at == "/" {
+			break
+		}
+	}
+	m, err := l.identify(markers, storage.IsAbsent) // a folder above the table need not be readable
+	if m == nil {
+		return false, err
+	}
+	if g != nil || actual != m.root.Path && actual != path.Join(m.root.Path, m.folder) {
+		m.part = below(folder, g)
+	}
+	l.managed = append(l.managed, m)
+	return true, nil
+}
+
+// addIfRoot reports whether a folder with the given children is a managed table, and if so adds it.
+func (l *lister) addIfRoot(folder storage.Entry, children []storage.Entry, g *glob) (bool, error) {
+	if !slices.ContainsFunc(children, isMarker) {
+		return false, nil
+	}
+	var markers []string
+	for _, f := range formats {
+		if slices.ContainsFunc(children, func(e storage.Entry) bool { return e.IsFolder && path.Base(e.Path) == f.folder }) {
+			markers = append(markers, path.Join(cmp.Or(folder.Target, folder.Path), f.folder))
+		}
+	}
+	m, err := l.identify(markers, func(error) bool { return false })
+	if m == nil {
+		return false, err
+	}
+	if g != nil {
+		m.part = below(folder, g)
+	}
+	l.managed = append(l.managed, m)
+	return true, nil
+}
+
+// addMetadataFile adds the Iceberg table that one metadata file describes.
+func (l *lister) addMetadataFile(file storage.Entry) {
+	one := *formats[len(formats)-1]
+	one.read = iceberg.ReadFile
+	l.managed = append(l.managed, &managed{format: &one, root: storage.File{Entry: file, Store: l.store}})
+}
+
+// below returns a test for the files below a folder that a glob, if any, matches.
+func below(folder storage.Entry, g *glob) func(string) bool {
+	prefix := strings.TrimSuffix(cmp.Or(folder.Target, folder.Path), "/") + "/"
+	return func(file string) bool {
+		rest, ok := strings.CutPrefix(file, prefix)
+		return ok && (g == nil || g.covers(path.Join(folder.Path, rest)))
+	}
+}
+
+// readManaged reads the one managed table that the locations name.
+func (l *lister) readManaged(t *Table, choice snapshot.Choice) error {
+	first := l.managed[0]
+	other := ""
+	if len(l.files) > 0 {
+		other = l.files[0].Name()
+	}
+	for _, m := range l.managed {
+		if m.root.Address() != first.root.Address() {
+			other = m.root.Name()
+		}
+	}
+	if other != "" {
+		return fmt.Errorf("%s is %s, and cannot be read as one table with %s", first.root.Name(), first.title, other)
+	}
+	s, err := first.read(l.ctx, snapshot.Root{File: first.root, Locator: l.locator}, first.marker, choice)
+	if err != nil {
+		return err
+	}
+	t.Format, t.Snapshot = first.name, *s
+	if slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part == nil }) {
+		return nil
+	}
+	t.Files = slices.DeleteFunc(t.Files, func(f File) bool {
+		sameStore := f.Store == first.root.Store || !f.Store.IsRemote() && !first.root.Store.IsRemote()
+		return !sameStore || !slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part(f.Path) })
+	})
+	if len(t.Files) == 0 {
+		return fmt.Errorf("%s holds none of the live files of %s, which is %s", t.Path, first.root.Name(), first.title)
 	}
 	return nil
-}
-
-// refuseWithin fails if a folder or any above it is the root of a managed table.
-func (l *lister) refuseWithin(folder string) error {
-	for ; ; folder = path.Dir(folder) {
-		var markers []storage.Entry
-		for _, format := range managedFormats {
-			// A folder above the table need not be readable.
-			if e, err := l.store.Stat(l.ctx, path.Join(folder, format.folder)); err == nil {
-				markers = append(markers, e)
-			}
-		}
-		if err := l.refuse(folder, markers); err != nil || folder == "/" {
-			return err
-		}
-	}
 }

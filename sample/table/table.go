@@ -1,5 +1,6 @@
-// Package table turns paths into the live files of a table, with the values
-// that their folders give to partition columns.
+// Package table turns paths and URLs into the live files of a table, with the
+// values of their partition columns: a folder of Parquet files, or a version
+// of a Delta Lake or Iceberg table.
 package table
 
 import (
@@ -9,56 +10,76 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/auron/auron/sample/storage"
-	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sample/table/snapshot"
 )
 
 // Table is a list of Parquet files.
 type Table struct {
 	// Path is the locations that were given, joined by spaces.
-	Path   string
+	Path string
+	// Format is "parquet", "delta" or "iceberg".
 	Format string
-	Files  []File
-	// Partitions are the columns whose values come with each file.
-	Partitions []Partition
+	snapshot.Snapshot
 }
 
 // Partition is a column that has one value throughout a file.
-type Partition struct {
-	Name string
-	Type key.Type
-}
+type Partition = snapshot.Partition
 
 // File is one file of a table.
-type File struct {
-	storage.Entry
-	Store storage.Store
-	// Values holds the file's value of each of the table's Partitions. Where
-	// one is nil the column is read from the file, if it is there.
-	Values []*key.Value
+type File = snapshot.File
+
+// IsRemote reports whether reading the table waits for a network.
+func (t *Table) IsRemote() bool {
+	return slices.ContainsFunc(t.Files, func(f File) bool { return f.Store.IsRemote() })
 }
 
-// Name returns the file's path as a user would write it.
-func (f *File) Name() string { return f.Store.Display(f.Path) }
+// Options says how to reach a table, and which version of it to read.
+type Options struct {
+	// Anonymous reads public buckets, and looks for no credentials.
+	Anonymous bool
+	// Version is a Delta version, or an Iceberg snapshot id, branch or tag.
+	Version string
+	// AsOf, unless zero, picks the version that was current at that time.
+	AsOf time.Time
+}
+
+// Open is [Options.Open] with the standard credentials, for the current version.
+func Open(ctx context.Context, locations ...string) (*Table, error) {
+	return Options{}.Open(ctx, locations...)
+}
 
 // Open lists files, folders and globs as one table. A file that several of
-// them name is listed once.
-func Open(ctx context.Context, locations ...string) (*Table, error) {
+// them name is listed once. In a Delta Lake or Iceberg table, a folder or glob
+// stands for the live files that it covers.
+func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) {
 	if len(locations) == 0 {
 		return nil, errors.New("no table given")
 	}
-	l := lister{ctx: ctx, seen: map[string]bool{}}
+	if o.Version != "" && !o.AsOf.IsZero() {
+		return nil, errors.New("give a version or a time, not both")
+	}
+	l := lister{ctx: ctx, locator: &storage.Locator{Anonymous: o.Anonymous}, seen: map[string]bool{}}
 	for _, location := range locations {
 		if err := l.addLocation(location); err != nil {
 			return nil, err
 		}
 	}
 	t := &Table{Path: strings.Join(locations, " "), Format: "parquet"}
-	if len(l.files) == 0 {
+	switch {
+	case len(l.managed) > 0:
+		if err := l.readManaged(t, snapshot.Choice{Version: o.Version, AsOf: o.AsOf}); err != nil {
+			return nil, err
+		}
+		return t, nil
+	case len(l.files) == 0:
 		return nil, fmt.Errorf("%s: no Parquet files", t.Path)
+	case o.Version != "" || !o.AsOf.IsZero():
+		return nil, fmt.Errorf("%s has no versions: it is not a Delta Lake or Iceberg table", t.Path)
 	}
-	slices.SortFunc(l.files, func(a, b listed) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(l.files, func(a, b listed) int { return cmp.Compare(a.Path, b.Path) })
 	t.Partitions, t.Files = inferPartitions(l.files)
 	return t, nil
 }

@@ -1,0 +1,88 @@
+package sample
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/auron/auron/sample/parquet"
+)
+
+const (
+	// blockSize is the most that one request for a row group asks for.
+	blockSize = 1 << 20
+	// chunkSlack covers what a cursor reads past a chunk, for the writers that understated its size.
+	chunkSlack = 48
+	// gapShare lets a request take in a gap of an eighth of the bytes that follow it.
+	gapShare = 8
+)
+
+// block is a range of a file, and one request.
+type block struct {
+	offset, size int64
+	turn         float64 // blocks are needed in this order
+	asked        bool    // whether it has ever been fetched
+	*fetch               // nil unless it is under way or held
+}
+
+func (b *block) end() int64 { return b.offset + b.size }
+
+// columnsRead returns the columns that a reader reads of a group: those side
+// by side together, in the order in which it does.
+func (p *Plan) columnsRead(g *rowGroup) (passes [][]int) {
+	if g.undecided {
+		passes = append(passes, p.filterColumns)
+	}
+	for _, d := range valueDeletes(g.file) {
+		passes = append(passes, p.deleteColumns(d))
+	}
+	return append(passes, p.keyColumns...)
+}
+
+// cutBlocks returns the chunks that are read of a group, and the blocks that
+// cover them, by offset, if it is read whole in the given number of pieces.
+func (p *Plan) cutBlocks(g *rowGroup, pieces int) (chunks []parquet.Chunk, blocks []*block) {
+	passes := p.columnsRead(g)
+	for pass, columns := range passes {
+		for _, i := range columns {
+			c := g.chunks[i].Chunk
+			if c.Leaf == nil || slices.ContainsFunc(chunks, func(other parquet.Chunk) bool { return other.Offset == c.Offset }) {
+				continue
+			}
+			chunks = append(chunks, c)
+			size := min(c.Size+chunkSlack, g.file.Size-c.Offset)
+			for at := int64(0); at < size; at += blockSize {
+				piece, within := math.Modf(float64(at) / float64(size) * float64(pieces))
+				turn := piece*float64(len(passes)) + float64(pass) + within
+				blocks = append(blocks, &block{offset: c.Offset + at, size: min(blockSize, size-at), turn: turn})
+			}
+		}
+	}
+	return chunks, coalesce(blocks)
+}
+
+// coalesce joins small blocks that lie close, and leaves none overlapping.
+func coalesce(blocks []*block) (joined []*block) {
+	slices.SortFunc(blocks, func(a, b *block) int { return cmp.Compare(a.offset, b.offset) })
+	for _, b := range blocks {
+		if len(joined) > 0 {
+			last := joined[len(joined)-1]
+			if end := max(last.end(), b.end()); b.offset-last.end() <= b.size/gapShare && end-last.offset <= blockSize {
+				last.size, last.turn = end-last.offset, min(last.turn, b.turn)
+				continue
+			}
+			last.size = min(last.size, b.offset-last.offset)
+		}
+		joined = append(joined, b)
+	}
+	return joined
+}
+
+// findBlock returns the block that holds an offset, or nil; and the index of the first that ends after it.
+func findBlock(blocks []*block, offset int64) (*block, int) {
+	i, _ := slices.BinarySearchFunc(blocks, offset+1, func(b *block, end int64) int { return cmp.Compare(b.end(), end) })
+	if i < len(blocks) && blocks[i].offset <= offset {
+		return blocks[i], i
+	}
+	return nil, i
+}

@@ -1,0 +1,137 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+)
+
+// A request is tried up to maxTries times, with pauses that add up to about
+// seven seconds. No try starts after the deadline.
+const (
+	maxTries   = 10
+	firstPause = 25 * time.Millisecond
+	lastPause  = 2 * time.Second
+	tryTimeout = 30 * time.Second
+	deadline   = time.Minute
+)
+
+// final is an error that another try would not cure.
+type final struct {
+	text string
+	kind error // for errors.Is, or nil
+}
+
+func (e final) Error() string { return e.text }
+func (e final) Unwrap() error { return e.kind }
+
+var (
+	errNotFound error = final{"no such file or folder", fs.ErrNotExist}
+	errChanged  error = final{ErrChanged.Error(), ErrChanged}
+)
+
+func noCredentials(advice string) error {
+	return final{"no credentials: " + advice, ErrNoCredentials}
+}
+
+// IsAbsent reports whether an error means that, for this user, nothing is at a path.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// request tries a call until it succeeds, fails for good or runs out of time.
+func (r *remote) request(ctx context.Context, call func(context.Context, client) error) error {
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	tries := 0
+	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: lastPause, Multiplier: 2, RandomizationFactor: 0.5}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		tries++
+		return struct{}{}, r.try(ctx, call)
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(deadline))
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if _, isFinal := errors.AsType[final](err); err == nil || isFinal {
+		return err
+	}
+	return fmt.Errorf("gave up after %d tries: %w", tries, err)
+}
+
+func (r *remote) try(ctx context.Context, call func(context.Context, client) error) error {
+	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
+	defer cancel()
+	c, err := r.connected(ctx)
+	if err == nil {
+		err = call(ctx, c)
+	}
+	if err == nil {
+		return nil
+	}
+	if _, worded := errors.AsType[final](err); !worded {
+		if known := r.explain(err); known != nil {
+			err = known
+		} else {
+			err = rootCause(err)
+		}
+	}
+	if _, isFinal := errors.AsType[final](err); isFinal {
+		return backoff.Permanent(err)
+	}
+	return err
+}
+
+// rootCause strips an error of all that libraries wrap around it: that may
+// quote a signed URL or a whole response.
+func rootCause(err error) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		return network
+	}
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the response ended early")
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("no answer in %s", tryTimeout)
+	}
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	line, _, _ = strings.Cut(line, "?")
+	return errors.New(line)
+}
+
+// explainStatus words an HTTP status and the service's code for it. The
+// service's own message is left out, as it may echo a key or a signature.
+func explainStatus(status int, code string) error {
+	detail := strings.TrimSpace(fmt.Sprintf("HTTP %d %.60s", status, code))
+	switch {
+	case status < http.StatusMultipleChoices:
+		return nil // the body was at fault
+	case status == http.StatusNotFound && (code == "NoSuchBucket" || code == "ContainerNotFound"):
+		return final{"no such bucket", fs.ErrNotExist}
+	case status == http.StatusNotFound:
+		return errNotFound
+	case status == http.StatusUnauthorized, status == http.StatusForbidden, code == "ExpiredToken", code == "InvalidToken":
+		return final{"access denied (" + detail + ")", fs.ErrPermission}
+	case status == http.StatusRequestedRangeNotSatisfiable:
+		return errChanged
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests,
+		status == http.StatusRequestTimeout, code == "RequestTimeout":
+		return errors.New(detail)
+	}
+	return final{"the request was refused (" + detail + ")", nil}
+}

@@ -1,0 +1,54 @@
+package table
+
+import (
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/auron/auron/sample/storage"
+)
+
+type listing struct {
+	entries []storage.Entry
+	err     error
+}
+
+// list returns what a folder holds.
+func (l *lister) list(folder string) ([]storage.Entry, error) {
+	if made, ok := l.ahead.LoadAndDelete(folder); ok {
+		return made.(listing).entries, made.(listing).err
+	}
+	return l.store.List(l.ctx, folder)
+}
+
+// listAhead lists at once the folders that add will ask for one by one. It
+// stops at a failure, and at what may be a managed table.
+func (l *lister) listAhead(root string, g *glob) {
+	var (
+		all    sync.WaitGroup
+		failed atomic.Bool
+		visit  func(folder string, g *glob)
+	)
+	slots := make(chan struct{}, storage.Requests)
+	visit = func(folder string, g *glob) {
+		var made listing
+		slots <- struct{}{}
+		if !failed.Load() {
+			made.entries, made.err = l.store.List(l.ctx, folder)
+			l.ahead.Store(folder, made)
+			failed.CompareAndSwap(false, made.err != nil)
+		}
+		<-slots
+		if slices.ContainsFunc(made.entries, isMarker) {
+			return
+		}
+		for _, child := range made.entries {
+			if rest, wanted := g.visit(child); wanted && child.IsFolder && !isHidden(path.Base(child.Path)) {
+				all.Go(func() { visit(child.Path, rest) })
+			}
+		}
+	}
+	visit(root, g)
+	all.Wait()
+}

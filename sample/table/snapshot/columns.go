@@ -1,0 +1,163 @@
+package snapshot
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sketch/key"
+)
+
+const (
+	// smallFile is the size up to which one read of it all beats a read for each column.
+	smallFile = 4 << 20
+	levelRun  = 1024
+)
+
+// Columns is a Parquet file of a table's metadata: a checkpoint, or a list of
+// deleted rows. It is read a column at a time. Its errors do not name the file.
+type Columns struct {
+	*parquet.Footer
+	file   io.ReaderAt
+	cursor parquet.Cursor
+}
+
+// ReadColumns opens a file, calls a function for each of its row groups, and closes it.
+func ReadColumns(ctx context.Context, f storage.File, each func(c *Columns, group int) error) error {
+	c := new(Columns)
+	if f.Size <= smallFile {
+		data, err := f.ReadAll(ctx)
+		if err != nil {
+			return err
+		}
+		c.file = bytes.NewReader(data)
+	} else {
+		reader, err := f.Store.Open(ctx, f.Entry)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = reader.Close() }() // nothing was written
+		c.file = reader
+	}
+	var err error
+	c.Footer, err = parquet.ReadFooter(c.file, f.Size)
+	for group := 0; err == nil && group < c.RowGroups(); group++ {
+		err = each(c, group)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	return nil
+}
+
+// Find returns the node at a path of names, or nil.
+func (c *Columns) Find(path ...string) *parquet.Node {
+	node := &parquet.Node{Children: c.Schema.Fields}
+	for _, name := range path {
+		i := slices.IndexFunc(node.Children, func(n *parquet.Node) bool { return n.Name == name })
+		if i < 0 {
+			return nil
+		}
+		node = node.Children[i]
+	}
+	return node
+}
+
+// Cell is a value in a column. A row has several if the column is repeated.
+type Cell struct {
+	key.Value
+	Row int // in the row group
+	// Level is the value's definition level, which tells where on its path a NULL is.
+	Level uint32
+}
+
+// Each visits the cells of a leaf in a row group, widened to a type. Their Bytes may be kept.
+func (c *Columns) Each(group int, leaf *parquet.Leaf, as key.Type, visit func(Cell)) error {
+	chunk, err := c.Chunk(group, leaf)
+	if err != nil {
+		return err
+	}
+	c.cursor.Open(c.file, chunk, as)
+	var definitions, repetitions [levelRun]uint32
+	var last string
+	row, rows := -1, int(c.Rows(group))
+	for left := chunk.Values; left > 0; {
+		n, err := c.cursor.Ready()
+		if err != nil {
+			return err
+		}
+		n = min(n, levelRun)
+		values, err := c.cursor.ReadLevels(definitions[:n], repetitions[:n])
+		if err != nil {
+			return err
+		}
+		next := 0
+		for i, level := range definitions[:n] {
+			if repetitions[i] == 0 {
+				row++
+			}
+			if row < 0 || row >= rows {
+				return fmt.Errorf("row group %d has more rows than the footer declares", group)
+			}
+			cell := Cell{key.Null, row, level}
+			if leaf.IsPresent(level) {
+				if cell.Value = values.Row(next); cell.Bytes != last {
+					last = strings.Clone(cell.Bytes)
+				}
+				cell.Bytes, next = last, next+1
+			}
+			visit(cell)
+		}
+		left -= int64(n)
+	}
+	return nil
+}
+
+// EachRow visits the values that each row of a group has in some scalar
+// fields. They last only until the visit ends.
+func (c *Columns) EachRow(group int, fields []*Field, visit func(key.Key) error) error {
+	cursors := make([]parquet.Cursor, len(fields))
+	for i, f := range fields {
+		leaf, err := f.Leaf(c.Schema)
+		if leaf == nil {
+			return cmp.Or(err, fmt.Errorf("column %s is missing", f.Path()))
+		}
+		chunk, err := c.Chunk(group, leaf)
+		if err != nil {
+			return err
+		}
+		cursors[i].Open(c.file, chunk, f.Type)
+	}
+	batch, row := make(key.Batch, len(fields)), make(key.Key, len(fields))
+	for left := c.Rows(group); left > 0; left -= int64(batch.Rows()) {
+		n := levelRun
+		for i := range cursors {
+			ready, err := cursors[i].Ready()
+			if err != nil {
+				return err
+			}
+			n = min(n, ready)
+		}
+		for i := range cursors {
+			var err error
+			if batch[i], err = cursors[i].Read(n); err != nil {
+				return err
+			}
+		}
+		for r := range n {
+			for i := range row {
+				row[i] = batch[i].Row(r)
+			}
+			if err := visit(row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
