@@ -22,6 +22,7 @@ const (
 // one to the next, and has one file open at a time.
 type reader struct {
 	plan      *Plan
+	ahead     *prefetcher
 	predicate filter.Predicate
 	columns   lockstep
 	codes     codeCounts
@@ -39,7 +40,7 @@ type reader struct {
 // read feeds each key of a piece to its sink.
 func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch.Sink) error {
 	g := &r.plan.groups[pc.group]
-	file, err := r.plan.open(ctx, g.file)
+	file, err := r.ahead.open(ctx, pc)
 	if err != nil {
 		return err
 	}

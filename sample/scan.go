@@ -106,11 +106,13 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 		sinks []S
 		fed   []sketch.Sink // each sink, or what leads to it
 	}
+	ahead := p.fetchAhead(ctx, pieces)
+	defer ahead.stop()
 	workers := make([]worker, min(p.Workers, len(pieces)))
 	err := inOrder(ctx, p.Workers, len(pieces), func(ctx context.Context, id, task int) (result T, err error) {
 		w := &workers[id]
 		if w.reader == nil {
-			w.reader = &reader{plan: p}
+			w.reader = &reader{plan: p, ahead: ahead}
 			for k := range p.keyColumns {
 				w.sinks = append(w.sinks, newSink(k))
 				w.fed = append(w.fed, p.adapt(w.sinks[k]))
