@@ -13,7 +13,7 @@ import (
 
 const (
 	// fetchBudget is the most bytes that are fetched before a reader wants them.
-	fetchBudget = 48 << 20
+	fetchBudget = 32 << 20
 	// leastCost is what the smallest block is charged, which bounds their number.
 	leastCost = fetchBudget / (4 * storage.Requests)
 )

@@ -18,6 +18,8 @@ public class Cluster {
   public static void main(String[] args) throws Exception {
     Configuration conf = new HdfsConfiguration();
     conf.setLong("dfs.blocksize", 1 << 20); // so that reads cross blocks
+    conf.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 10);
+    conf.setInt("dfs.client.block.write.locateFollowingBlock.retries", 12);
     MiniDFSCluster cluster =
         new MiniDFSCluster.Builder(conf, new File(args[0]))
             .nnTopology(MiniDFSNNTopology.simpleHATopology())
