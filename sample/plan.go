@@ -203,7 +203,8 @@ func (p *Plan) failure(g *rowGroup, column int, err error) error {
 func (p *Plan) widenStats() {
 	for _, g := range p.groups {
 		for i, c := range p.columns {
-			stats, from := &g.chunks[i].stats, key.Type{}
+			var from key.Type
+			stats := &g.chunks[i].stats
 			switch leaf := g.chunks[i].Leaf; {
 			case !stats.Bounded, leaf == nil && c.field != nil:
 				continue

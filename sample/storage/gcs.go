@@ -6,11 +6,15 @@ import (
 	"net/http"
 	"strconv"
 
+	"cloud.google.com/go/auth"
 	gcs "cloud.google.com/go/storage"
 	"gocloud.dev/blob/gcsblob"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 )
+
+const gcsAdvice = "set GOOGLE_APPLICATION_CREDENTIALS, run `gcloud auth application-default login`, " +
+	"or pass --anonymous for a public bucket"
 
 var gcsService = service{name: "GCS", secretMarks: ":@", connect: connectGCS, explain: explainGCS}
 
@@ -21,8 +25,7 @@ func connectGCS(ctx context.Context, name string, anonymous bool) (client, error
 	}
 	c, err := gcs.NewClient(context.WithoutCancel(ctx), options...) // it keeps the context, to renew tokens
 	if err != nil {
-		return nil, noCredentials("set GOOGLE_APPLICATION_CREDENTIALS, run `gcloud auth application-default login`, " +
-			"or pass --anonymous for a public bucket")
+		return nil, noCredentials(gcsAdvice)
 	}
 	c.SetRetry(gcs.WithPolicy(gcs.RetryNever))
 	b, err := gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: c})
@@ -45,6 +48,9 @@ func explainGCS(err error) error {
 	}
 	if errors.Is(err, gcs.ErrObjectNotExist) {
 		return errNotFound
+	}
+	if refusal, ok := errors.AsType[*auth.Error](err); ok && !refusal.Temporary() {
+		return noCredentials(gcsAdvice)
 	}
 	if response, ok := errors.AsType[*googleapi.Error](err); ok {
 		return explainStatus(response.Code, "")

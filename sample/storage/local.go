@@ -102,8 +102,8 @@ func (l local) Open(ctx context.Context, file Entry) (Reader, error) {
 		return nil, l.failure(file.Path, err)
 	}
 	info, err := f.Stat()
-	if err == nil && (info.Size() != file.Size || file.Version != "" && describe(file.Path, info).Version != file.Version) {
-		err = ErrChanged
+	if err == nil {
+		err = file.compare(describe(file.Path, info))
 	}
 	if err != nil {
 		return nil, errors.Join(l.failure(file.Path, err), f.Close())

@@ -180,13 +180,13 @@ func (f remoteFile) fetch(ctx context.Context, c client, buf []byte, offset int6
 		return err
 	}
 	defer func() { _ = body.Close() }() // nothing was written
-	version := f.Version
-	if version == "" {
-		first, _ := f.store.versions.LoadOrStore(f.Path, now.Version)
-		version = first.(string)
+	if err := f.compare(now); err != nil {
+		return err
 	}
-	if now.Size != f.Size || now.Version != version {
-		return errChanged
+	if f.Version == "" {
+		if first, _ := f.store.versions.LoadOrStore(f.Path, now.Version); first != now.Version {
+			return errChanged
+		}
 	}
 	if _, err := io.ReadFull(body, buf); err != nil {
 		return err

@@ -97,6 +97,9 @@ func (r *remote) try(ctx context.Context, call func(context.Context, client) err
 // rootCause strips an error of all that libraries wrap around it: that may
 // quote a signed URL or a whole response.
 func rootCause(err error) error {
+	if name, ok := errors.AsType[*net.DNSError](err); ok && name.IsNotFound {
+		return final{"no such host: " + name.Name, nil}
+	}
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network
 	}

@@ -49,6 +49,17 @@ type Entry struct {
 	Target string
 }
 
+// compare fails if a file, as it is now, is not the one that the entry describes.
+func (e Entry) compare(now Entry) error {
+	switch {
+	case e.Version == "" && e.Size != now.Size:
+		return final{fmt.Sprintf("the file has %d bytes, and the table says %d", now.Size, e.Size), ErrChanged}
+	case e.Version != "" && (e.Size != now.Size || e.Version != now.Version):
+		return errChanged
+	}
+	return nil
+}
+
 // Reader reads ranges of one file. It is safe for concurrent use.
 type Reader interface {
 	io.ReaderAt

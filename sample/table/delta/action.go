@@ -82,10 +82,10 @@ func readActions(ctx context.Context, f storage.File) ([]action, error) {
 	if err != nil {
 		return nil, err
 	}
-	var actions []action
+	var actions []action // an empty file is a damaged one
 	for lines := json.NewDecoder(bytes.NewReader(data)); ; {
 		var a action
-		if err := lines.Decode(&a); errors.Is(err, io.EOF) {
+		if err := lines.Decode(&a); errors.Is(err, io.EOF) && len(actions) > 0 {
 			return actions, nil
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: damaged Delta log: action %d: %w", f.Name(), len(actions)+1, err)

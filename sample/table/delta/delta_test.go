@@ -194,9 +194,11 @@ func TestPartsAndParents(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for cause, action := range map[string]func(*lake) string{
-		`"catalogManaged"`:  func(*lake) string { return strings.Replace(protocol, "deletionVectors", "catalogManaged", 1) },
-		"reader version 4":  func(*lake) string { return strings.Replace(protocol, "3", "4", 1) },
-		"damaged Delta log": func(*lake) string { return `{"add":{"path":` },
+		`"catalogManaged"`:            func(*lake) string { return strings.Replace(protocol, "deletionVectors", "catalogManaged", 1) },
+		"reader version 4":            func(*lake) string { return strings.Replace(protocol, "3", "4", 1) },
+		"damaged Delta log":           func(*lake) string { return `{"add":{"path":` },
+		"action 1: EOF":               func(*lake) string { return "" },
+		"bytes, and the table says 9": func(l *lake) string { return strings.Replace(l.add("b", 1, "null"), `"size":`, `"size":9`, 1) },
 		"lacks commit 2": func(l *lake) string {
 			l.commits++
 			return ""

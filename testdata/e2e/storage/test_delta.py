@@ -99,3 +99,27 @@ def test_rewritten_files_and_a_checkpoint_in_parts(spark, tmp_path):
     check(read(spark, tmp_path).where("p = 'a b'"), "k", tmp_path / "p=a b")
     spark.sql(f"DELETE FROM {t}")
     assert counts("--key=k", tmp_path) == {}
+
+
+def test_every_widening(spark, tmp_path):
+    changes = [
+        ("tinyint", "bigint"),
+        ("smallint", "double"),
+        ("int", "decimal(11, 1)"),
+        ("bigint", "decimal(21, 1)"),
+        ("float", "double"),
+        ("decimal(9, 2)", "decimal(20, 5)"),
+        ("date", "timestamp_ntz"),
+    ]
+    values = ["id % 5 - 2.3"] * 6 + ["date'1969-12-30' + cast(id % 5 AS int)"]
+    casts = (f"cast({values[i]} AS {old}) c{i}" for i, (old, _) in enumerate(changes))
+    t, rows = f"delta.`{tmp_path}`", f"SELECT {', '.join(casts)} FROM range(20)"
+    spark.sql(
+        f"CREATE TABLE {t} USING delta TBLPROPERTIES (delta.enableTypeWidening = true) {rows}"
+    )
+    spark.sql(
+        f"ALTER TABLE {t} ALTER COLUMN "
+        + ", ".join(f"c{i} TYPE {new}" for i, (_, new) in enumerate(changes))
+    )
+    spark.sql(f"INSERT INTO {t} {rows}")
+    check(read(spark, tmp_path), ",".join(f"c{i}" for i in range(len(changes))), tmp_path)
