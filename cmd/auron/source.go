@@ -46,8 +46,14 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 	}
 	s.Anonymous = s.anonymous.Value.String() == "true"
 	t, err := s.Open(ctx, locations...)
-	if err == nil && t.Note != "" {
+	if err != nil {
+		return nil, err
+	}
+	if t.Note != "" {
 		fmt.Fprintln(os.Stderr, "auron:", report.Printable(t.Note))
 	}
-	return t, err
+	if t.IsRemote() {
+		ballast = nil // fetched blocks become garbage, which it would let pile up
+	}
+	return t, nil
 }
