@@ -21,11 +21,23 @@ const (
 type block struct {
 	offset, size int64
 	turn         float64 // blocks are needed in this order
-	asked        bool    // whether it has ever been fetched
 	*fetch               // nil unless it is under way or held
+
+	asked   chan struct{} // closed when it is first fetched; nil for a loose block
+	walkers int           // that have yet to take their page headers from it
+	spent   bool          // whether it is held only for them
 }
 
 func (b *block) end() int64 { return b.offset + b.size }
+
+func (b *block) wasAsked() bool {
+	select {
+	case <-b.asked:
+		return true
+	default:
+		return false
+	}
+}
 
 // columnsRead returns the columns that a reader reads of a group: those side
 // by side together, in the order in which it does.
@@ -54,7 +66,7 @@ func (p *Plan) cutBlocks(g *rowGroup, pieces int) (chunks []parquet.Chunk, block
 			for at := int64(0); at < size; at += blockSize {
 				piece, within := math.Modf(float64(at) / float64(size) * float64(pieces))
 				turn := piece*float64(len(passes)) + float64(pass) + within
-				blocks = append(blocks, &block{offset: c.Offset + at, size: min(blockSize, size-at), turn: turn})
+				blocks = append(blocks, &block{offset: c.Offset + at, size: min(blockSize, size-at), turn: turn, asked: make(chan struct{})})
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -11,12 +10,8 @@ import (
 	"github.com/auron/auron/sample/storage"
 )
 
-const (
-	// streamFrom is the size from which a row group's blocks are freed as they are read, and not at its end.
-	streamFrom = fetchBudget / 3
-	// ownBlocks is how many blocks a reader may hold outside the budget, besides one for each column.
-	ownBlocks = 4
-)
+// streamFrom is the size from which a row group's blocks are freed as they are read, and not at its end.
+const streamFrom = fetchBudget / 3
 
 // load holds the bytes that some pieces of one remote row group need.
 //
@@ -24,17 +19,14 @@ const (
 // If they are a sample, only their pages are, and the headers that lead there.
 type load struct {
 	*prefetcher
-	parent context.Context
 	group  *rowGroup
 	pieces []piece
 
-	once            sync.Once
-	err             error // of preparing
+	reached         chan struct{} // closed once the fields below are set
+	err             error         // of opening the file
 	ctx             context.Context
 	finish          context.CancelFunc
 	file            storage.Reader
-	chunks          []parquet.Chunk
-	queue           []*block // the blocks, by turn
 	whole, streamed bool
 	abreast         int // the most columns that are read side by side
 
@@ -54,29 +46,28 @@ type fetch struct {
 	cost int64 // zero if a reader fetched it outside the budget
 }
 
-// prepare readies the load for whoever comes first: the prefetcher, or a reader.
-func (l *load) prepare() error {
-	l.once.Do(func() {
-		l.ctx, l.finish = context.WithCancel(l.parent)
-		l.file, l.err = l.group.file.Store.Open(l.ctx, l.group.file.Entry)
-		var rows, size int64
-		for _, pc := range l.pieces {
-			rows += int64(pc.rows)
-		}
-		l.chunks, l.blocks = l.plan.cutBlocks(l.group, len(l.pieces))
-		if l.whole = rows == l.group.rows; !l.whole {
-			l.blocks = nil
-		}
-		for _, b := range l.blocks {
-			size += b.size
-		}
-		for _, columns := range l.plan.columnsRead(l.group) {
-			l.abreast = max(l.abreast, len(columns))
-		}
-		l.streamed = size >= streamFrom
-		l.queue = slices.SortedFunc(slices.Values(l.blocks), func(a, b *block) int { return cmp.Compare(a.turn, b.turn) })
-	})
-	return l.err
+// prepare opens the file. It returns the chunks that are read, and their blocks by turn.
+func (l *load) prepare(ctx context.Context) (chunks []parquet.Chunk, queue []*block) {
+	l.ctx, l.finish = context.WithCancel(ctx)
+	if l.file, l.err = l.group.file.Store.Open(l.ctx, l.group.file.Entry); l.err != nil {
+		return nil, nil
+	}
+	var rows, size int64
+	for _, pc := range l.pieces {
+		rows += int64(pc.rows)
+	}
+	chunks, l.blocks = l.plan.cutBlocks(l.group, len(l.pieces))
+	if l.whole = rows == l.group.rows; !l.whole {
+		l.blocks = nil
+	}
+	for _, b := range l.blocks {
+		size += b.size
+	}
+	for _, columns := range l.plan.columnsRead(l.group) {
+		l.abreast = max(l.abreast, len(columns))
+	}
+	l.streamed = size >= streamFrom
+	return chunks, slices.SortedFunc(slices.Values(l.blocks), func(a, b *block) int { return cmp.Compare(a.turn, b.turn) })
 }
 
 // pay waits for room in the budget, which is given back when the load ends, at the latest.
@@ -105,7 +96,7 @@ func (l *load) refund(cost int64) {
 func (l *load) startPaid(b *block, cost int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if b.asked || l.unread == 0 {
+	if b.wasAsked() || l.unread == 0 {
 		l.refund(cost)
 	} else {
 		l.start(b, cost)
@@ -115,7 +106,9 @@ func (l *load) startPaid(b *block, cost int64) {
 // start fetches a block. It needs the lock.
 func (l *load) start(b *block, cost int64) {
 	f := &fetch{done: make(chan struct{}), cost: cost}
-	b.asked, b.fetch = true, f
+	if b.fetch = f; b.asked != nil && !b.wasAsked() {
+		close(b.asked)
+	}
 	l.tasks.Go(func() {
 		defer close(f.done)
 		f.data = make([]byte, b.size)
@@ -123,114 +116,10 @@ func (l *load) start(b *block, cost int64) {
 	})
 }
 
-// free lets go of a block's bytes. It needs the lock.
+// free lets go of a block's bytes, or leaves that to its last walker. It needs the lock.
 func (l *load) free(b *block) {
-	if b.fetch != nil {
+	if b.spent = b.fetch != nil && b.cost > 0 && b.walkers > 0; b.fetch != nil && !b.spent {
 		l.refund(b.cost)
 		b.fetch = nil
 	}
-}
-
-// loadView is a load as a file, for one goroutine.
-type loadView struct {
-	*load
-	isAhead   bool // whether it is the prefetcher's, and not a reader's
-	own       []*block
-	stopWatch func() bool
-}
-
-func (v *loadView) ReadAt(buf []byte, offset int64) (int, error) {
-	isHeader := len(buf) <= parquet.HeaderRead
-	for n := 0; n < len(buf); {
-		at := offset + int64(n)
-		if v.isAhead && !v.holds(at) {
-			if err := v.pay(min(int64(len(buf)-n), fetchBudget)); err != nil {
-				return n, err
-			}
-		}
-		b, f, isLoose := v.cover(at, int64(len(buf)-n), isHeader)
-		if <-f.done; f.err != nil {
-			return n, f.err
-		}
-		copied := copy(buf[n:], f.data[at-b.offset:])
-		if v.streamed && !isLoose {
-			v.passed(b, f, at, buf[n:n+copied], isHeader)
-		}
-		n += copied
-	}
-	return len(buf), nil
-}
-
-// holds reports whether an offset costs nothing more: it is in a block, or was asked for before.
-func (l *load) holds(offset int64) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	b, _ := findBlock(l.loose, offset)
-	return b != nil || l.whole
-}
-
-// cover returns a fetch that has the start of a range, beginning one if need be.
-func (v *loadView) cover(offset, size int64, isHeader bool) (b *block, f *fetch, isLoose bool) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if b, _ := findBlock(v.loose, offset); b != nil {
-		return b, b.fetch, true
-	}
-	b, _ = findBlock(v.blocks, offset)
-	// A later piece passes over the headers of earlier ones, and wants no more of their blocks.
-	isPassing := isHeader && len(v.pieces) > 1 && b != nil && (v.streamed || b.asked)
-	if b != nil && b.fetch == nil && !isPassing {
-		v.start(b, 0)
-		if v.own = append(v.own, b); len(v.own) > ownBlocks+v.abreast {
-			v.free(v.own[0])
-			v.own = v.own[1:]
-		}
-	}
-	if b != nil && b.fetch != nil {
-		return b, b.fetch, false
-	}
-	b = &block{offset: offset, size: size}
-	if isHeader || v.isAhead || v.looseSize < ownBlocks*blockSize {
-		v.keep(b)
-	}
-	v.start(b, 0)
-	return b, b.fetch, true
-}
-
-// keep adds a loose block, cut short where the next begins. It needs the lock.
-func (l *load) keep(b *block) {
-	if holder, i := findBlock(l.loose, b.offset); holder == nil {
-		if i < len(l.loose) {
-			b.size = min(b.size, l.loose[i].offset-b.offset)
-		}
-		l.loose, l.looseSize = slices.Insert(l.loose, i, b), l.looseSize+b.size
-	}
-}
-
-// passed frees a block of a streamed load once its last byte is read, but keeps the page headers in it.
-func (v *loadView) passed(b *block, f *fetch, offset int64, data []byte, isHeader bool) {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if size := int64(len(data)); isHeader {
-		v.keep(&block{offset: offset, size: size, fetch: &fetch{done: f.done, data: bytes.Clone(data)}})
-	} else if offset+size == b.end() && !v.isAhead {
-		v.free(b)
-	}
-}
-
-// Close ends a piece, and with the last the load.
-func (v *loadView) Close() error {
-	v.stopWatch()
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.unread--; v.unread > 0 {
-		return nil
-	}
-	v.finish()
-	for _, b := range v.blocks {
-		b.fetch = nil
-	}
-	v.refund(v.paid)
-	v.loose = nil
-	return v.file.Close()
 }

@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/storage"
 )
 
@@ -19,8 +18,9 @@ const (
 )
 
 // prefetcher fetches what remote pieces need before their readers ask, in the
-// order in which they will. It only saves time: a reader fetches for itself
-// whatever it does not find, so it never waits for the budget.
+// order in which they will. A reader waits until it reaches the reader's row
+// group, which takes only that earlier ones are read. From then on the reader
+// fetches for itself whatever it does not find, and never waits for the budget.
 type prefetcher struct {
 	plan   *Plan
 	loads  map[piece]*load
@@ -40,7 +40,7 @@ func (p *Plan) fetchAhead(ctx context.Context, pieces []piece) *prefetcher {
 			n++
 		}
 		if g := &p.groups[pieces[0].group]; g.file.Store.IsRemote() {
-			l := &load{prefetcher: a, parent: ctx, group: g, pieces: pieces[:n], unread: n}
+			l := &load{prefetcher: a, group: g, pieces: pieces[:n], unread: n, reached: make(chan struct{})}
 			for _, pc := range l.pieces {
 				a.loads[pc] = l
 			}
@@ -64,15 +64,18 @@ func (a *prefetcher) run(ctx context.Context, loads []*load) {
 	var walkers errgroup.Group
 	walkers.SetLimit(storage.Requests)
 	for _, l := range loads {
-		if ctx.Err() != nil || l.prepare() != nil {
+		if ctx.Err() != nil {
 			break
 		}
-		for _, c := range l.chunks {
-			if walk := l.walk(); len(walk) > 0 {
-				walkers.Go(func() error { return l.touch(c, walk) })
-			}
+		chunks, queue := l.prepare(ctx)
+		for _, c := range chunks {
+			l.keepHeaders(c)
 		}
-		for _, b := range l.queue {
+		close(l.reached)
+		for i := 0; i < len(chunks) && !l.whole; i++ {
+			walkers.Go(func() error { return l.fetchPages(chunks[i]) })
+		}
+		for _, b := range queue {
 			if cost := max(b.size, leastCost); l.pay(cost) == nil {
 				l.startPaid(b, cost)
 			}
@@ -81,35 +84,18 @@ func (a *prefetcher) run(ctx context.Context, loads []*load) {
 	_ = walkers.Wait()
 }
 
-// walk returns the runs of rows to which the pages must be followed, header by header.
-func (l *load) walk() []piece {
-	switch last := l.pieces[len(l.pieces)-1]; {
-	case !l.whole:
-		return l.pieces
-	case l.streamed && last.first > 0: // later pieces need the headers in blocks that are gone by then
-		return []piece{{first: last.first}}
-	}
-	return nil
-}
-
-func (l *load) touch(c parquet.Chunk, pieces []piece) error {
-	view := &loadView{load: l, isAhead: true}
-	for _, pc := range pieces {
-		if err := parquet.Touch(view, c, pc.first, int64(pc.rows)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // open opens the file of a piece. Closing it frees what was fetched for the piece.
 func (a *prefetcher) open(ctx context.Context, pc piece) (*openFile, error) {
 	l := a.loads[pc]
 	if l == nil {
 		return a.plan.open(ctx, a.plan.groups[pc.group].file)
 	}
-	err := l.prepare()
+	select {
+	case <-l.reached:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	view := &loadView{load: l}
 	view.stopWatch = context.AfterFunc(ctx, a.cancel) // the scan has failed
-	return &openFile{l.group.file, ctx, view, a.plan}, err
+	return &openFile{l.group.file, ctx, view, a.plan}, l.err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -53,7 +54,9 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 		fmt.Fprintln(os.Stderr, "auron:", report.Printable(t.Note))
 	}
 	if t.IsRemote() {
-		ballast = nil // fetched blocks become garbage, which it would let pile up
+		// Fetched blocks are garbage once read. They hold no pointers, so collecting often costs little.
+		ballast = nil
+		debug.SetGCPercent(30)
 	}
 	return t, nil
 }

@@ -114,9 +114,8 @@ def test_every_widening(spark, tmp_path):
     values = ["id % 5 - 2.3"] * 6 + ["date'1969-12-30' + cast(id % 5 AS int)"]
     casts = (f"cast({values[i]} AS {old}) c{i}" for i, (old, _) in enumerate(changes))
     t, rows = f"delta.`{tmp_path}`", f"SELECT {', '.join(casts)} FROM range(20)"
-    spark.sql(
-        f"CREATE TABLE {t} USING delta TBLPROPERTIES (delta.enableTypeWidening = true) {rows}"
-    )
+    features = "delta.enableTypeWidening = true, delta.feature.timestampNtz = 'supported'"
+    spark.sql(f"CREATE TABLE {t} USING delta TBLPROPERTIES ({features}) {rows}")
     spark.sql(
         f"ALTER TABLE {t} ALTER COLUMN "
         + ", ".join(f"c{i} TYPE {new}" for i, (_, new) in enumerate(changes))
