@@ -32,8 +32,8 @@ func (o *output) addFlags(flags *pflag.FlagSet, formats []string) {
 	flags.BoolVar(&o.failOnSkew, "fail-on-skew", false, "exit with 3 if the verdict is skewed")
 }
 
-// settle picks the format, once the flags are parsed.
-func (o *output) settle() error {
+// settle picks the format, once the flags are parsed. It is the fallback if none of them says.
+func (o *output) settle(fallback string) error {
 	if o.path == "-" {
 		o.path = ""
 	}
@@ -41,7 +41,7 @@ func (o *output) settle() error {
 	switch {
 	case o.format != "":
 	case extension == "":
-		o.format = "text"
+		o.format = fallback
 	case choiceFlag[string]{&o.format, o.formats, extensions}.Set(extension) != nil:
 		return fmt.Errorf("no format goes with the extension of %s: add --format", o.path)
 	}

@@ -10,8 +10,10 @@ import (
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/report/recipe"
 	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sketch"
 )
 
 type skewCommand struct {
@@ -20,6 +22,7 @@ type skewCommand struct {
 	job    report.Job
 	exact  bool
 	output output
+	recipe recipes
 }
 
 func newSkewCommand() *cobra.Command {
@@ -32,7 +35,8 @@ would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read 
 		Example: `  auron skew --key user_id orders/
   auron skew --key country,merchant_id --key user_id --where "dt >= '2026-12-01'" orders/
   auron skew --key user_id --op window --scale 30 orders/dt=2026-12-31
-  auron skew --key user_id orders/ -o hot_keys.json`,
+  auron skew --key user_id orders/ -o hot_keys.json
+  auron skew --key user_id --op window --agg 'sum(amount)' orders/ -o fix.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(args); err != nil {
 				return err
@@ -49,7 +53,8 @@ would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read 
 	flags.BoolVar(&c.job.Ordered, "ordered", false, "the window has an ORDER BY")
 	flags.BoolVar(&c.exact, "exact", false, "count the listed keys exactly, in a second pass if need be")
 	c.source.addFlags(flags, "")
-	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv"})
+	c.output.addFlags(flags, withRecipes("text", "json", "yaml", "csv"))
+	c.recipe.addSkewFlags(flags)
 	return cmd
 }
 
@@ -61,8 +66,19 @@ func (c *skewCommand) check(locations []string) error {
 		return errors.New("no key given: name its columns with --key")
 	case c.job.Ordered && c.job.Op != report.Window:
 		return errors.New("--ordered goes with --op window")
+	case c.recipe.OrderBy != "" && c.job.Op != report.Window:
+		return errors.New("--order-by goes with --op window")
+	case c.recipe.Aggregates != nil && (c.job.Op == report.Shuffle || c.job.Op == report.Write):
+		return errors.New("--agg goes with --op agg, distinct, collect or window")
 	}
-	return errors.Join(c.scan.Validate(), checkJob(c.job), c.output.settle())
+	c.job.Ordered = c.job.Ordered || c.recipe.OrderBy != ""
+	if err := errors.Join(c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
+		return err
+	}
+	if c.recipe.Format != "" && len(c.scan.Keys) > 1 {
+		return errors.New("a recipe is for one key: give --key once")
+	}
+	return nil
 }
 
 func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
@@ -86,13 +102,18 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	}
 	r := advice.Skew(profile, c.job)
 	r.Table.Locations = locations
-	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, r) }); err != nil {
+	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
 	return c.output.gate(slices.ContainsFunc(r.Keys, func(k report.Key) bool { return k.Verdict == report.Skewed }))
 }
 
-func (c *skewCommand) render(w io.Writer, r *report.Skew) error {
+func (c *skewCommand) render(w io.Writer, profile *sketch.Table, r *report.Skew) error {
+	if c.recipe.Format != "" {
+		return c.recipe.write(w, r.Keys[0].Finding,
+			func(action report.Action) (report.Advice, error) { return advice.SkewRemedy(profile, 0, c.job, action) },
+			func(a report.Advice) (string, error) { return recipe.Skew(r, a, c.recipe.Options) })
+	}
 	switch c.output.format {
 	case "json":
 		return render.JSON(w, r)

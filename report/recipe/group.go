@@ -1,0 +1,115 @@
+package recipe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/auron/auron/report"
+)
+
+// merges has, for each aggregate that can be computed in pieces, how their results combine.
+var merges = map[string]string{
+	"count": "sum(%s)", "count_if": "sum(%s)", "sum": "sum(%s)", "min": "min(%s)", "max": "max(%s)",
+	"bool_and": "bool_and(%s)", "every": "every(%s)", "bool_or": "bool_or(%s)", "any": "any(%s)", "some": "some(%s)",
+	"bit_and": "bit_and(%s)", "bit_or": "bit_or(%s)", "bit_xor": "bit_xor(%s)",
+	"collect_list": "flatten(collect_list(%s))", "array_agg": "flatten(collect_list(%s))", "collect_set": "flatten(collect_list(%s))",
+}
+
+// distinctValue returns the value whose duplicates an aggregate ignores, if there is one.
+func (a Aggregate) distinctValue() (string, bool) {
+	const word = "distinct"
+	if text := a.arguments; len(text) > len(word) && strings.EqualFold(text[:len(word)], word) && !isPlain(text[:len(word)+1]) {
+		return strings.TrimSpace(text[len(word):]), true
+	}
+	return a.arguments, a.function == "collect_set"
+}
+
+// group is the recipe for the operations that return a row for each key.
+func (s *skewPlan) group() error {
+	switch {
+	case s.Action == report.Rewrite && s.job.Op != report.Agg:
+		return s.deduplicate()
+	case s.Action == report.Salt || s.Action == report.Rewrite:
+		return s.twoPhases()
+	case s.Action == report.Partitioner:
+		// Grouping by the route as well tells Spark that no second shuffle is needed.
+		route := s.helper("route")
+		with := s.add("with_route", "", query{from: s.table(), columns: []string{"*", s.partitioner.route(s.key) + " AS " + route}})
+		s.rows = s.add("routed", "", query{from: relation{name: with, alias: "t"}, distribute: []string{route}, partitions: s.Partitions})
+		from, keys := s.firstPhase([]string{route}, s.calls())
+		s.result = []query{{from: from, columns: append(keys, each(s.aggregates, func(a Aggregate) string { return "p." + quote(a.alias) })...)}}
+	default:
+		s.result = []query{{from: s.table(), groups: s.key.columns, columns: s.calls()}}
+	}
+	return nil
+}
+
+func (s *skewPlan) calls() []string {
+	return each(s.aggregates, func(a Aggregate) string { return a.call() + " AS " + quote(a.alias) })
+}
+
+// firstPhase adds a step that groups by the key and more. It returns the step,
+// under the alias "p", and its key columns under the names that GROUP BY gives them.
+func (s *skewPlan) firstPhase(more, columns []string) (relation, []string) {
+	groups, keys := slices.Clone(s.key.columns), references("p", s.keyNames)
+	for i, name := range s.keyNames {
+		if parts := path(name); len(parts) > 1 { // fields of two structs may have one name
+			helper := s.helper("key_" + strconv.Itoa(i+1))
+			groups[i], keys[i] = groups[i]+" AS "+helper, "p."+helper
+			if field := parts[len(parts)-1]; !needsEscapes(field) {
+				keys[i] += " AS " + quote(field)
+			}
+		}
+	}
+	return relation{name: s.add("partial", "", query{from: s.table(), groups: append(groups, more...), columns: columns}), alias: "p"}, keys
+}
+
+// twoPhases aggregates by the key and a salt, and then by the key.
+func (s *skewPlan) twoPhases() error {
+	s.say("The hot keys are aggregated in pieces, by a salt, and a second aggregation combines the pieces.")
+	var distinct, first, second []string
+	for i, a := range s.aggregates {
+		merge, ok := merges[a.function]
+		if !ok {
+			return fmt.Errorf("%s cannot be computed exactly in two phases; sum, count, min, max, collect_list and collect_set can", a.function)
+		}
+		if value, ok := a.distinctValue(); ok && !slices.Contains(distinct, verbatim(value)) {
+			distinct = append(distinct, verbatim(value))
+		}
+		part := s.helper("part_" + strconv.Itoa(i+1))
+		first, second = append(first, a.call()+" AS "+part), append(second, fmt.Sprintf(merge, "p."+part)+" AS "+quote(a.alias))
+	}
+	columns := s.saltColumns
+	switch len(distinct) {
+	case 0:
+	case 1:
+		s.say("The salt is hashed from the distinct value, so that no value is in two pieces.")
+		columns = distinct
+	default:
+		return fmt.Errorf("two phases can keep the values of one column distinct, but not those of %s", strings.Join(distinct, " and "))
+	}
+	from, keys := s.firstPhase([]string{s.salt(columns) + " AS " + s.helper("salt")}, first)
+	s.result = []query{{from: from, groups: keys, columns: second}}
+	return nil
+}
+
+// deduplicate groups by the key and the values, and then by the key.
+func (s *skewPlan) deduplicate() error {
+	s.say("Duplicates are dropped first, in a shuffle by the key and the value, so the heavy task gets each value once.")
+	var values, second []string
+	for i, a := range s.aggregates {
+		value, distinct := a.distinctValue()
+		if items, _ := splitList(value); len(items) > 1 || !distinct && a.function != "min" && a.function != "max" {
+			return fmt.Errorf("dropping duplicates first would change the result of %s", a.call())
+		}
+		name := s.helper("value_" + strconv.Itoa(i+1))
+		values = append(values, verbatim(value)+" AS "+name)
+		a.arguments = strings.TrimSuffix(a.arguments, value) + " p." + name
+		second = append(second, a.call()+" AS "+quote(a.alias))
+	}
+	from, keys := s.firstPhase(values, nil)
+	s.result = []query{{from: from, groups: keys, columns: second}}
+	return nil
+}
