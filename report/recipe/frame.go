@@ -2,7 +2,6 @@ package recipe
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/auron/auron/report"
@@ -16,8 +15,6 @@ type frames struct {
 	variable func(string) string
 	// tab is one level of indentation, and functions what goes before expr and broadcast.
 	tab, functions string
-	// hintColumn formats a column's name as a hint's parameter.
-	hintColumn string
 }
 
 var frameJoins = map[report.How]string{report.Semi: "left_semi", report.Anti: "left_anti"}
@@ -71,30 +68,37 @@ func (f frames) query(q query) string {
 	if q.distribute != nil {
 		add(".repartition", append([]string{fmt.Sprint(q.partitions)}, each(q.distribute, f.expr)...)...)
 	}
-	if q.rebalance != nil {
-		add(".hint", append([]string{`"rebalance"`}, each(q.rebalance, func(c string) string { return fmt.Sprintf(f.hintColumn, f.str(c)) })...)...)
-	}
 	if line := strings.Join(chain, ""); len(line) <= 72 && !strings.Contains(line, "\n") {
 		return line
 	}
 	return strings.Join(chain, "\n")
 }
 
-// statements returns the program's steps, and the expression of its result.
-func (f frames) statements(p *program) (steps []step, result string) {
-	if len(p.result) == 1 {
-		return p.steps, f.query(p.result[0])
+// statement is a line of a function's body. If it has a name, it defines that.
+type statement struct{ name, about, code string }
+
+// body returns the statements of a program, and the expression of its result.
+func (f frames) body(p *program) (body []statement, result string) {
+	for _, s := range p.steps {
+		body = append(body, statement{f.variable(s.name), s.about, f.query(s.query)})
 	}
-	steps = slices.Clone(p.steps)
+	switch q := p.result[0]; {
+	case q.rebalance != nil:
+		rows, view := f.variable(q.from.name), p.helper("rebalanced")
+		body = append(body, statement{"", "Spark 3.5 takes the columns of this hint only in SQL.", f.call(rows+".createOrReplaceTempView", f.str(view))})
+		return body, f.call(rows+".sparkSession.sql", f.str("SELECT "+q.rebalanceHint()+"* FROM "+view))
+	case len(p.result) == 1:
+		return body, f.query(q)
+	}
 	for i, q := range p.result {
-		name := fmt.Sprint("part_", i+1)
-		if steps = append(steps, step{name: name, query: q}); i == 0 {
-			result = f.variable(name)
+		name := f.variable(fmt.Sprint("part_", i+1))
+		if body = append(body, statement{name: name, code: f.query(q)}); i == 0 {
+			result = name
 		} else {
-			result += ".union(" + f.variable(name) + ")"
+			result += ".union(" + name + ")"
 		}
 	}
-	return steps, result
+	return body, result
 }
 
 // load returns the expression that reads a table. list formats several paths as arguments.

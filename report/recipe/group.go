@@ -38,10 +38,9 @@ func (s *skewPlan) group() error {
 		route := s.helper("route")
 		with := s.add("with_route", "", query{from: s.table(), columns: []string{"*", s.partitioner.route(s.key) + " AS " + route}})
 		s.rows = s.add("routed", "", query{from: relation{name: with, alias: "t"}, distribute: []string{route}, partitions: s.Partitions})
-		from, keys := s.firstPhase([]string{route}, s.calls())
-		s.result = []query{{from: from, columns: append(keys, each(s.aggregates, func(a Aggregate) string { return "p." + quote(a.alias) })...)}}
+		s.present(query{from: s.table(), groups: append(s.groups(), route), columns: s.calls()}, true)
 	default:
-		s.result = []query{{from: s.table(), groups: s.key.columns, columns: s.calls()}}
+		s.present(query{from: s.table(), groups: s.groups(), columns: s.calls()}, false)
 	}
 	return nil
 }
@@ -50,20 +49,63 @@ func (s *skewPlan) calls() []string {
 	return each(s.aggregates, func(a Aggregate) string { return a.call() + " AS " + quote(a.alias) })
 }
 
-// firstPhase adds a step that groups by the key and more. It returns the step,
-// under the alias "p", and its key columns under the names that GROUP BY gives them.
-func (s *skewPlan) firstPhase(more, columns []string) (relation, []string) {
-	groups, keys := slices.Clone(s.key.columns), references("p", s.keyNames)
-	for i, name := range s.keyNames {
-		if parts := path(name); len(parts) > 1 { // fields of two structs may have one name
-			helper := s.helper("key_" + strconv.Itoa(i+1))
-			groups[i], keys[i] = groups[i]+" AS "+helper, "p."+helper
-			if field := parts[len(parts)-1]; !needsEscapes(field) {
-				keys[i] += " AS " + quote(field)
-			}
+// renamed reports whether the key's columns go by helper names until the end: fields
+// of two structs may have one name, and Spark 3.5 loses the name of an IDENTIFIER.
+func (s *skewPlan) renamed() bool {
+	return slices.ContainsFunc(s.keyNames, func(name string) bool { return len(path(name)) > 1 || needsEscapes(name) })
+}
+
+// groups returns the key's columns for a first grouping.
+func (s *skewPlan) groups() []string {
+	groups := slices.Clone(s.key.columns)
+	if s.renamed() {
+		for i := range groups {
+			groups[i] += " AS " + s.keyHelper(i)
 		}
 	}
-	return relation{name: s.add("partial", "", query{from: s.table(), groups: append(groups, more...), columns: columns}), alias: "p"}, keys
+	return groups
+}
+
+// grouped returns the key's columns after it, under the alias "p".
+func (s *skewPlan) grouped() []string {
+	keys := references("p", s.keyNames)
+	if s.renamed() {
+		for i := range keys {
+			keys[i] = "p." + s.keyHelper(i)
+		}
+	}
+	return keys
+}
+
+// present makes the last grouping the result, with the key's columns under
+// their own names. helpers says that it has more columns, to be left out.
+func (s *skewPlan) present(q query, helpers bool) {
+	if helpers || s.renamed() {
+		keys := s.grouped()
+		names := each(s.keyNames, func(name string) string { return path(name)[len(path(name))-1] })
+		switch {
+		case slices.ContainsFunc(names, needsEscapes): // an alias has no escapes, but a field's name is a string
+			for i := range keys {
+				keys[i] = sqlString(names[i]) + ", " + keys[i]
+			}
+			keys = []string{"inline(array(named_struct(" + commas(keys) + ")))"}
+		case s.renamed():
+			for i := range keys {
+				keys[i] += " AS " + quote(names[i])
+			}
+		}
+		q = query{
+			from:    relation{name: s.add("grouped", "", q), alias: "p"},
+			columns: append(keys, each(s.aggregates, func(a Aggregate) string { return "p." + quote(a.alias) })...),
+		}
+	}
+	s.result = []query{q}
+}
+
+// regroup groups by the key and more, with the first columns, and then by the key, with the second.
+func (s *skewPlan) regroup(more, first, second []string) {
+	partial := s.add("partial", "", query{from: s.table(), groups: append(s.groups(), more...), columns: first})
+	s.present(query{from: relation{name: partial, alias: "p"}, groups: s.grouped(), columns: second}, false)
 }
 
 // twoPhases aggregates by the key and a salt, and then by the key.
@@ -90,8 +132,7 @@ func (s *skewPlan) twoPhases() error {
 	default:
 		return fmt.Errorf("two phases can keep the values of one column distinct, but not those of %s", strings.Join(distinct, " and "))
 	}
-	from, keys := s.firstPhase([]string{s.salt(columns) + " AS " + s.helper("salt")}, first)
-	s.result = []query{{from: from, groups: keys, columns: second}}
+	s.regroup([]string{s.salt(columns) + " AS " + s.helper("salt")}, first, second)
 	return nil
 }
 
@@ -109,7 +150,6 @@ func (s *skewPlan) deduplicate() error {
 		a.arguments = strings.TrimSuffix(a.arguments, value) + " p." + name
 		second = append(second, a.call()+" AS "+quote(a.alias))
 	}
-	from, keys := s.firstPhase(values, nil)
-	s.result = []query{{from: from, groups: keys, columns: second}}
+	s.regroup(values, nil, second)
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/auron/auron/report"
@@ -273,7 +272,7 @@ func (j *joinPlan) against(s *side, rows relation, how report.How, others relati
 	distinct := query{from: others}
 	var names []string
 	for i, column := range j.other(s).key.columns {
-		name := j.helper("key_" + strconv.Itoa(i+1))
+		name := j.keyHelper(i)
 		distinct.groups, names = append(distinct.groups, column+" AS "+name), append(names, "h."+name)
 	}
 	keys := relation{name: j.add(others.name+"_keys", "", distinct), alias: "h", broadcast: true}

@@ -95,6 +95,8 @@ func (p *program) helper(word string) string {
 	return name
 }
 
+func (p *program) keyHelper(column int) string { return p.helper("key_" + strconv.Itoa(column+1)) }
+
 // add adds a step, unless it is there already, and returns its name.
 func (p *program) add(name, about string, q query) string {
 	if !slices.ContainsFunc(p.steps, func(s step) bool { return s.name == name }) {

@@ -15,7 +15,7 @@ var python = frames{
 	// Python reads all of Go's escapes.
 	str:      func(s string) string { return strings.Join(each(lines(s), strconv.Quote), "\n") },
 	variable: func(name string) string { return name },
-	tab:      "    ", functions: "F.", hintColumn: "%s",
+	tab:      "    ", functions: "F.",
 }
 
 // pyspark returns the program as a module that is also a script.
@@ -32,18 +32,20 @@ func (p *program) pyspark() string {
 		out.WriteString(p.partitioner.python())
 	}
 	out.line("\n\ndef apply(%s) -> DataFrame:", strings.Join(each(p.inputs, func(in input) string { return in.name + ": DataFrame" }), ", "))
-	statement := func(start, code string) {
+	write := func(start, code string) {
 		if strings.Contains(code, "\n") {
 			code = "(" + indent("\n"+code, python.tab) + "\n)"
 		}
 		out.indented(python.tab, strings.Split(start+code, "\n"))
 	}
-	steps, result := python.statements(p)
-	for _, s := range steps {
-		out.comment("    # ", s.about)
-		statement(s.name+" = ", python.query(s.query))
+	body, result := python.body(p)
+	for _, s := range body {
+		if out.comment("    # ", s.about); s.name != "" {
+			s.name += " = "
+		}
+		write(s.name, s.code)
 	}
-	statement("return ", result)
+	write("return ", result)
 	out.line("\n\nif __name__ == \"__main__\":")
 	out.line("    spark = SparkSession.builder.getOrCreate()")
 	for _, s := range p.settings {

@@ -66,7 +66,7 @@ func Skew(r *report.Skew, a report.Advice, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return p.write(a, o.Format)
+	return p.write(a, o.Format), nil
 }
 
 // Join returns the recipe for some advice on a join. Its code returns the
@@ -89,10 +89,10 @@ func Join(r *report.Join, a report.Advice, o Options) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return p.write(a, o.Format)
+	return p.write(a, o.Format), nil
 }
 
-func (p *program) write(a report.Advice, format Format) (string, error) {
+func (p *program) write(a report.Advice, format Format) string {
 	p.about = slices.Insert(p.about, 0, fmt.Sprintf("Written by auron for the remedy %q.", a.Action))
 	if a.ChangesResult {
 		p.say("THIS CHANGES THE RESULT: it drops about " + report.Count(a.RowsDropped, "row") + ".")
@@ -101,7 +101,7 @@ func (p *program) write(a report.Advice, format Format) (string, error) {
 	case SQL:
 		return p.sql()
 	case PySpark:
-		return p.pyspark(), nil
+		return p.pyspark()
 	}
-	return p.scala(), nil
+	return p.scala()
 }

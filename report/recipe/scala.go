@@ -13,7 +13,7 @@ import (
 var scala = frames{
 	str:      func(s string) string { return scalaPieces(lines(s)) },
 	variable: func(name string) string { return name[:1] + camel(name)[1:] },
-	tab:      "  ", hintColumn: "col(%s)",
+	tab:      "  ",
 }
 
 // A class file limits the length of a constant and of a method.
@@ -50,16 +50,18 @@ func (p *program) scala() string {
 	name = name[:min(len(name), 80)]
 	out.comment("// ", p.about...)
 	out.line("\nimport org.apache.spark.sql.{DataFrame, SparkSession}")
-	out.line("import org.apache.spark.sql.functions.{broadcast, col, expr}")
+	out.line("import org.apache.spark.sql.functions.{broadcast, expr}")
 	out.line("\nobject %s {", name)
 	out.line("  def apply(%s): DataFrame = {", strings.Join(each(p.inputs, func(in input) string { return in.name + ": DataFrame" }), ", "))
-	statement := func(code string) { out.indented("    ", strings.Split(indent(code, scala.tab), "\n")) }
-	steps, result := scala.statements(p)
-	for _, s := range steps {
-		out.comment("    // ", s.about)
-		statement("val " + scala.variable(s.name) + " = " + scala.query(s.query))
+	write := func(code string) { out.indented("    ", strings.Split(indent(code, scala.tab), "\n")) }
+	body, result := scala.body(p)
+	for _, s := range body {
+		if out.comment("    // ", s.about); s.name != "" {
+			s.code = "val " + s.name + " = " + s.code
+		}
+		write(s.code)
 	}
-	statement(result)
+	write(result)
 	out.line("  }\n\n  def main(args: Array[String]): Unit = {")
 	out.line("    val spark = SparkSession.builder().getOrCreate()")
 	for _, s := range p.settings {

@@ -57,7 +57,7 @@ func planSkew(r *report.Skew, a report.Advice, o Options) (*program, error) {
 	var err error
 	switch r.Job.Op {
 	case report.Shuffle, report.Write:
-		s.shuffle()
+		err = s.shuffle()
 	case report.Window:
 		err = s.window()
 	default:
@@ -104,7 +104,7 @@ func (s *skewPlan) salt(columns []string) string {
 }
 
 // shuffle is the recipe for the operations that only move rows.
-func (s *skewPlan) shuffle() {
+func (s *skewPlan) shuffle() error {
 	q := query{from: s.table(), distribute: s.key.columns, partitions: s.Partitions}
 	switch {
 	case s.Action == report.Salt:
@@ -116,6 +116,9 @@ func (s *skewPlan) shuffle() {
 		s.say("The table is marked for broadcast, so that a join with it shuffles nothing.")
 		q.distribute, q.from.broadcast = nil, true
 	case s.Action == report.Repartition && s.settings == nil:
+		if slices.ContainsFunc(s.keyNames, needsEscapes) {
+			return errors.New("the REBALANCE hint cannot name a column that has ${ or a control character: use --remedy salt")
+		}
 		s.say("AQE splits the heavy reducers, and merges the light ones.")
 		s.settings = []setting{{adaptive, "true"}, {advisorySize, size(s.job.TargetSize)}}
 		q.distribute, q.rebalance = nil, each(s.keyNames, func(name string) string { return quote(path(name)...) })
@@ -126,6 +129,7 @@ func (s *skewPlan) shuffle() {
 		s.say("A join must salt both of its sides: auron join writes that.")
 	}
 	s.result = []query{q}
+	return nil
 }
 
 func (s *skewPlan) window() error {
@@ -166,7 +170,7 @@ func (s *skewPlan) joinBack() {
 	totals, back := query{from: hot}, query{from: hot, columns: []string{"t.*"}}
 	var on []string
 	for i, column := range s.key.columns {
-		name := s.helper("key_" + strconv.Itoa(i+1))
+		name := s.keyHelper(i)
 		totals.groups, on = append(totals.groups, column+" AS "+name), append(on, column+" <=> h."+name)
 	}
 	for _, a := range s.aggregates {

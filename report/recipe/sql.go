@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,10 +15,7 @@ var joinWords = map[report.How]string{
 }
 
 // sql returns the program as one statement.
-func (p *program) sql() (string, error) {
-	if slices.ContainsFunc(p.result[0].rebalance, needsEscapes) {
-		return "", errors.New("a SQL hint cannot name a column with ${ or a control character: use --format pyspark or scala, or --remedy salt")
-	}
+func (p *program) sql() string {
 	var out text
 	out.comment("-- ", p.about...)
 	for _, s := range p.settings {
@@ -44,7 +40,7 @@ func (p *program) sql() (string, error) {
 		}
 		out.indented("", p.selectLines(q))
 	}
-	return out.String(), nil
+	return out.String()
 }
 
 func (p *program) selectLines(q query) []string {
@@ -54,9 +50,7 @@ func (p *program) selectLines(q query) []string {
 			head += "/*+ BROADCAST(" + r.alias + ") */ "
 		}
 	}
-	if q.rebalance != nil {
-		head += "/*+ REBALANCE(" + strings.Join(q.rebalance, ", ") + ") */ "
-	}
+	head += q.rebalanceHint()
 	columns := slices.Concat(q.groups, q.columns)
 	if len(columns) == 0 {
 		columns = []string{"*"}
@@ -83,6 +77,13 @@ func (p *program) selectLines(q query) []string {
 		lines = append(lines, strings.Split(strings.ReplaceAll(clause, br, br+"  "), br)...)
 	}
 	return lines
+}
+
+func (q query) rebalanceHint() string {
+	if q.rebalance == nil {
+		return ""
+	}
+	return "/*+ REBALANCE(" + strings.Join(q.rebalance, ", ") + ") */ "
 }
 
 func (p *program) sqlRelation(r relation) string {
