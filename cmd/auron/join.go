@@ -13,6 +13,7 @@ import (
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/report/recipe"
 	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/column"
@@ -35,6 +36,7 @@ type joinCommand struct {
 	job     report.Job
 	exact   bool
 	output  output
+	recipe  recipes
 }
 
 func newJoinCommand() *cobra.Command {
@@ -46,7 +48,8 @@ func newJoinCommand() *cobra.Command {
 would overload a task, whether Spark's AQE will split them, and what the cheapest fix is.`,
 		Example: `  auron join orders/ users/ --on user_id=id --how left
   auron join clicks/ views/ --on country,session_id --left-where "dt = '2026-12-31'"
-  auron join orders/ users/ --on user_id=id --spark-version 3.5 -o join.json`,
+  auron join orders/ users/ --on user_id=id --spark-version 3.5 -o join.json
+  auron join orders/ users/ --on user_id=id --how left --format pyspark`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(args); err != nil {
 				return err
@@ -71,7 +74,8 @@ would overload a task, whether Spark's AQE will split them, and what the cheapes
 	for i, prefix := range sidePrefixes {
 		c.sources[i].addFlags(flags, prefix)
 	}
-	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv"})
+	c.output.addFlags(flags, withRecipes("text", "json", "yaml", "csv"))
+	c.recipe.addJoinFlags(flags)
 	return cmd
 }
 
@@ -117,7 +121,7 @@ func (c *joinCommand) check(locations []string) error {
 	if c.spec.How == report.Semi || c.spec.How == report.Anti {
 		r.Columns = cmp.Or(r.Columns, on.Right) // Spark needs no other
 	}
-	return cmp.Or(l.Validate(), r.Validate(), checkJob(c.job), c.output.settle())
+	return cmp.Or(l.Validate(), r.Validate(), checkJob(c.job), c.recipe.settle(&c.output))
 }
 
 func (c *joinCommand) plan(ctx context.Context, locations []string) (plans sample.JoinPlan, err error) {
@@ -147,13 +151,20 @@ func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	}
 	r := advice.Join(profile, c.spec, c.job)
 	r.Left.Table.Locations, r.Right.Table.Locations = locations[:1], locations[1:]
-	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, r) }); err != nil {
+	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
 	return c.output.gate(r.Verdict == report.Skewed)
 }
 
-func (c *joinCommand) render(w io.Writer, r *report.Join) error {
+func (c *joinCommand) render(w io.Writer, profile *sketch.Join, r *report.Join) error {
+	if c.recipe.Format != "" {
+		return c.recipe.write(w, r.Finding,
+			func(action report.Action) (report.Advice, error) {
+				return advice.JoinRemedy(profile, c.spec, c.job, action)
+			},
+			func(a report.Advice) (string, error) { return recipe.Join(r, a, c.recipe.Options) })
+	}
 	switch c.output.format {
 	case "json":
 		return render.JSON(w, r)

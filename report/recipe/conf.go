@@ -12,6 +12,7 @@ import (
 const (
 	adaptive          = "spark.sql.adaptive.enabled"
 	advisorySize      = "spark.sql.adaptive.advisoryPartitionSizeInBytes"
+	coalesce          = "spark.sql.adaptive.coalescePartitions.enabled"
 	skewJoin          = "spark.sql.adaptive.skewJoin.enabled"
 	plannedBroadcast  = "spark.sql.autoBroadcastJoinThreshold"
 	adaptiveBroadcast = "spark.sql.adaptive.autoBroadcastJoinThreshold"
@@ -31,10 +32,28 @@ func size(bytes int64) string {
 	return strconv.FormatInt(bytes, 10) + "bkmg"[unit:unit+1]
 }
 
-// decoded returns the bytes of all of a table's shuffle records, at the job's scale.
-func decoded(r *report.Skew) float64 {
-	return float64(r.Table.Rows.Estimate) * r.Keys[0].RecordBytes * r.Job.Scale
+// decoded returns the bytes of a table's records in a shuffle, at the job's scale.
+func decoded(r *report.Skew, shuffle report.Loads) float64 {
+	var rows int64
+	for _, n := range shuffle.Rows {
+		rows += n
+	}
+	return float64(rows) * r.Keys[0].RecordBytes * r.Job.Scale
 }
+
+// splitSettings returns the settings by which AQE splits a join's reducers.
+func splitSettings(c report.Cluster) []setting {
+	return []setting{
+		{adaptive, "true"}, {skewJoin, "true"},
+		{"spark.sql.adaptive.skewJoin.skewedPartitionFactor", strconv.FormatFloat(c.SkewFactor, 'f', -1, 64)},
+		{"spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", size(c.SkewThreshold)},
+		{advisorySize, size(c.AdvisorySize)},
+	}
+}
+
+// spreadsOutput reports whether a salt is there to spread a key's output. Its
+// pieces read so little that AQE would merge them again.
+func spreadsOutput(a report.Advice) bool { return a.Action == report.Salt && a.Before.OutputRows > 0 }
 
 // conf is a file of Spark's settings.
 type conf struct{ text }
@@ -43,23 +62,21 @@ func (c *conf) set(name, value, why string, args ...any) {
 	c.line("\n# %s\n%s %s", fmt.Sprintf(why, args...), name, value)
 }
 
-// newConf starts with the settings for any shuffle of some tables.
-func newConf(a report.Advice, tables ...*report.Skew) *conf {
+// newConf starts with the settings for any shuffle of so many bytes, of a table and any other.
+func newConf(a report.Advice, table *report.Skew, bytes float64) *conf {
 	c := new(conf)
-	job, judged := tables[0].Job, tables[0].Keys[0].Shuffle.Partitions
+	job, judged := table.Job, table.Keys[0].Shuffle.Partitions
 	c.line("# Written by auron, for spark-submit --properties-file.")
 	if !slices.Contains([]report.Action{report.None, report.AQE, report.Repartition, report.Broadcast}, a.Action) {
 		c.line("# Settings alone do not apply the remedy %q: --format sql, pyspark or scala writes it.", a.Action)
-	}
-	var bytes float64
-	for _, t := range tables {
-		bytes += decoded(t)
 	}
 	partitions := int(max(1, min(math.Ceil(bytes/float64(job.TargetSize)), math.MaxInt32-1)))
 	why := fmt.Sprintf("%s of rows, in partitions of %s.", report.Size(bytes), report.Size(job.TargetSize))
 	switch {
 	case a.Action == report.AQE && partitions < judged:
 		partitions, why = judged, "AQE finds skew by the median partition, so their number stays. It merges the small ones."
+	case spreadsOutput(a) && partitions < judged:
+		partitions, why = judged, "The salted pieces make many rows from few, so each needs a partition."
 	case (a.Action == report.Salt || a.Action == report.Partitioner) && partitions != judged:
 		why += fmt.Sprintf(" Write the remedy with --partitions %d to match.", partitions)
 	}
@@ -67,9 +84,16 @@ func newConf(a report.Advice, tables ...*report.Skew) *conf {
 	if partitions > defaultExactStatuses {
 		c.set(exactStatusesUpTo, strconv.Itoa(partitions), "With more partitions than this, AQE sees only average block sizes, and misses skew.")
 	}
-	c.set(adaptive, "true", "AQE merges small partitions and splits those of a skewed join. It never splits a window or a grouping.")
-	c.line("spark.sql.adaptive.coalescePartitions.enabled true\n%s true", skewJoin)
-	c.set(advisorySize, size(max(1, job.TargetSize/2)), "AQE counts compressed bytes, so this is half of the target.")
+	// The sizes keep the ratio of Spark's defaults to auron's, unless the user or the prediction has set them.
+	cluster, defaults := job.Cluster, report.DefaultJob()
+	if a.Action != report.AQE && cluster.SkewThreshold == defaults.Cluster.SkewThreshold && cluster.AdvisorySize == defaults.Cluster.AdvisorySize {
+		cluster.SkewThreshold, cluster.AdvisorySize = 2*min(job.TargetSize, math.MaxInt64/2), max(1, job.TargetSize/2)
+	}
+	c.line("\n# AQE splits the heavy partitions of a join, by their compressed size. It never splits a window or a grouping.")
+	for _, s := range splitSettings(cluster) {
+		c.line("%s %s", s.name, s.value)
+	}
+	c.set(coalesce, strconv.FormatBool(!spreadsOutput(a)), "Whether AQE merges partitions that read little.")
 	c.set(adaptiveBroadcast, size(job.BroadcastLimit), "AQE broadcasts by the decoded size that it has measured.")
 	return c
 }
@@ -83,8 +107,8 @@ func (c *conf) planBroadcasts(sent *report.Skew, tables ...*report.Skew) {
 		threshold = max(threshold, int64(min(1.25*files(sent), 8<<30))+1)
 	}
 	for _, t := range tables {
-		if t != sent && files(t) <= float64(threshold) && decoded(t) > float64(t.Job.BroadcastLimit) {
-			c.set(plannedBroadcast, "-1", "The planner goes by file size, and would broadcast a table that is %s decoded.", report.Size(decoded(t)))
+		if t != sent && files(t) <= float64(threshold) && decoded(t, t.Keys[0].Shuffle) > float64(t.Job.BroadcastLimit) {
+			c.set(plannedBroadcast, "-1", "The planner goes by file size, and would broadcast a table that is %s decoded.", report.Size(decoded(t, t.Keys[0].Shuffle)))
 			return
 		}
 	}
@@ -92,7 +116,7 @@ func (c *conf) planBroadcasts(sent *report.Skew, tables ...*report.Skew) {
 }
 
 func skewConf(r *report.Skew, a report.Advice) string {
-	c := newConf(a, r)
+	c := newConf(a, r, decoded(r, r.Keys[0].Shuffle))
 	if a.Action == report.Broadcast {
 		c.planBroadcasts(r, r)
 	} else {
@@ -102,19 +126,22 @@ func skewConf(r *report.Skew, a report.Advice) string {
 }
 
 func joinConf(r *report.Join, a report.Advice) string {
-	c := newConf(a, r.Left, r.Right)
+	c := newConf(a, r.Left, decoded(r.Left, r.Shuffle.Left)+decoded(r.Right, r.Shuffle.Right))
 	c.planBroadcasts(map[report.Side]*report.Skew{report.Left: r.Left, report.Right: r.Right}[a.Side], r.Left, r.Right)
 	return c.String()
 }
 
 // joinSettings returns the settings that a join's remedy relies on.
-func joinSettings(_ *report.Join, a report.Advice) []setting {
+func joinSettings(r *report.Join, a report.Advice) []setting {
 	var settings []setting
 	if a.Partitions > 0 {
 		settings = append(settings, setting{shufflePartitions, strconv.Itoa(a.Partitions)})
 	}
 	if a.Action == report.AQE {
-		settings = append(settings, setting{adaptive, "true"}, setting{skewJoin, "true"})
+		settings = append(settings, splitSettings(r.Left.Job.Cluster)...)
+	}
+	if spreadsOutput(a) {
+		settings = append(settings, setting{coalesce, "false"})
 	}
 	return settings
 }

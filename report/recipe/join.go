@@ -67,7 +67,7 @@ func planJoin(r *report.Join, a report.Advice, o Options) (*program, error) {
 
 // triesCasts reports whether the plain join would fail on a value that does not cast.
 func triesCasts(r *report.Join) bool {
-	return r.SparkVersion != "3.5" && slices.ContainsFunc(r.On, func(c report.Condition) bool { return c.Uncastable > 0 })
+	return r.ANSI() && slices.ContainsFunc(r.On, func(c report.Condition) bool { return c.Uncastable > 0 })
 }
 
 func (j *joinPlan) newSide(r *report.Join, which report.Side, view string) *side {
