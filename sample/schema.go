@@ -74,7 +74,11 @@ func findNode(file *parquet.Schema, path column.Path) (*parquet.Node, column.Pat
 		}
 		i, err := column.Match(fields, func(n *parquet.Node) string { return n.Name }, path[len(spelled)])
 		if i < 0 && err == nil && len(path) > 1 { // the dots may be part of a name
-			return findNode(file, column.Path{strings.Join(path, ".")})
+			dotted, name, err := findNode(file, column.Path{strings.Join(path, ".")})
+			if dotted == nil && node != nil && node.Leaf != nil && node.Leaf.Type.Kind != key.Void {
+				err = fmt.Errorf("%s is %s, and has no field %s", spelled, node.Leaf.Type, path[len(spelled):])
+			}
+			return dotted, name, err
 		}
 		if i < 0 {
 			return nil, nil, err
@@ -141,6 +145,8 @@ func (c *scanColumn) bind(f *table.File, file *parquet.Schema) (*parquet.Leaf, e
 		err = requireScalar(node, spelled)
 	}
 	switch {
+	case err != nil && c.typeFrom != "":
+		return nil, fmt.Errorf("column %s is %s in %s, but in %s: %w", c.path, c.typ, c.typeFrom, f.Name(), err)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	case node == nil:

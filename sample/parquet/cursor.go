@@ -150,7 +150,8 @@ func (c *Cursor) openData() error {
 
 func (c *Cursor) openValues(encoding format.Encoding, page []byte) (err error) {
 	c.coded, c.codes = true, hybrid{width: 1}
-	switch isBoolean := c.leaf.physical == format.Boolean; {
+	isBoolean := c.leaf.physical == format.Boolean
+	switch {
 	case isBoolean && encoding == format.Plain:
 		c.codes = packedRun(page, 1)
 	case isBoolean && encoding == format.RLE:

@@ -209,7 +209,9 @@ func (r *Ruler) sample(n *Node) error {
 	if err != nil {
 		return err
 	}
-	if r.read(chunk, true) != nil && r.present < widthPresent {
+	// Reading a page that was cut short ends in an error. Any other error will come again.
+	err = r.read(chunk, true)
+	if ranOut := errors.Is(err, errShortPage) || errors.Is(err, errBadCode); err != nil && (!ranOut || r.present < widthPresent) {
 		return r.read(chunk, false)
 	}
 	return nil
