@@ -12,7 +12,6 @@ import (
 // never touched, and frees it for the allocator to use next.
 func requestHugePages() {
 	const size = 96 << 20
-	if unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) == nil {
-		runtime.GC()
-	}
+	_ = unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) // small pages work too
+	runtime.GC()
 }

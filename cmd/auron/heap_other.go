@@ -2,4 +2,7 @@
 
 package main
 
-func requestHugePages() {}
+import "runtime"
+
+// requestHugePages can only do the part that lets the collector see the ballast.
+func requestHugePages() { runtime.GC() }

@@ -59,12 +59,11 @@ func main() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
-		Use:              "auron",
-		Short:            "Find the hot keys of a Parquet table before Spark does",
-		Version:          version,
-		SilenceErrors:    true,
-		SilenceUsage:     true,
-		PersistentPreRun: func(*cobra.Command, []string) { prepareHeap() },
+		Use:           "auron",
+		Short:         "Find the hot keys of a Parquet table before Spark does",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	root.AddCommand(newSkewCommand(), newJoinCommand())
 	root.SetArgs(args)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -53,10 +52,6 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 	if t.Note != "" {
 		fmt.Fprintln(os.Stderr, "auron:", report.Printable(t.Note))
 	}
-	if t.IsRemote() {
-		// Fetched blocks are garbage once read. They hold no pointers, so collecting often costs little.
-		ballast = nil
-		debug.SetGCPercent(30)
-	}
+	prepareHeap(t)
 	return t, nil
 }

@@ -53,6 +53,7 @@ def run_auron(*command: str) -> Run:
 
 
 def run_peer(peer: str, folder: Path, columns: list[str]) -> tuple[float, Rows]:
+    """Runs a peer and times its query alone."""
     command = [sys.executable, str(HERE / "peers.py"), peer, f"{folder}/*.parquet", *columns]
     result = json.loads(subprocess.check_output(command))
     return result["seconds"], result["rows"]
