@@ -16,7 +16,7 @@ const (
 
 // ballast is never touched, so it takes no memory. Counting as live, it spares
 // a scan every collection until it has made a quarter as much garbage.
-var ballast []byte
+var ballast []byte //nolint:unused // only the collector reads it
 
 var heapPrepared sync.Once
 

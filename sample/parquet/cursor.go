@@ -160,7 +160,7 @@ func (c *Cursor) openValues(encoding format.Encoding, page []byte) (err error) {
 		}
 	case isBoolean:
 		err = fmt.Errorf("the %s encoding of booleans is %w", encoding, ErrUnsupported)
-	case encoding != format.PlainDictionary && encoding != format.RLEDictionary:
+	case encoding != format.PlainDictionary && encoding != format.RLEDictionary: //nolint:staticcheck // Spark still writes the old name
 		c.coded = false
 		err = c.values.open(c.leaf, encoding, page, c.left)
 	case len(page) > 0 && page[0] > 32:
