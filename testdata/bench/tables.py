@@ -32,7 +32,8 @@ def scramble(words: Words) -> Words:
     words = words * np.uint64(0x9E3779B97F4A7C15)
     words ^= words >> np.uint64(32)
     words *= np.uint64(0xD6E8FEB86659FD93)
-    return words ^ (words >> np.uint64(32))
+    words ^= words >> np.uint64(32)
+    return words
 
 
 def hex_ids(ranks: Words) -> pa.Array:
@@ -73,7 +74,7 @@ def write_pyarrow(rows: int, codec: str, out: Path) -> None:
 def write_duckdb(rows: int, codec: str, out: Path) -> None:
     for i in range(FILES):
         relation = duckdb.from_arrow(part(i, rows // FILES))
-        relation.write_parquet(str(out / f"part-{i}.parquet"), compression=codec)  # type: ignore[arg-type]
+        relation.write_parquet(str(out / f"part-{i}.parquet"), compression=codec)
 
 
 def write_polars(rows: int, codec: str, out: Path) -> None:
