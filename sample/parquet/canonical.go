@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -81,14 +82,16 @@ func float16(half uint16) float64 {
 
 // fromUint64 makes wide decimals.
 func fromUint64(buf *key.Values, stored []uint64) key.Values {
-	buf.Reset()
-	for _, v := range stored {
-		start := len(buf.Data)
-		buf.Data = binary.BigEndian.AppendUint64(append(buf.Data, 0), v)
-		start += key.SignPadding(buf.Data[start:])
-		buf.Spans = append(buf.Spans, key.Span{Start: uint32(start), End: uint32(len(buf.Data))})
+	const size = 9 // a sign byte, then the digits
+	buf.Data, buf.Spans = resize(buf.Data, size*len(stored)+padding)[:size*len(stored)], resize(buf.Spans, len(stored))
+	data, spans := buf.Data, buf.Spans
+	for i, v := range stored {
+		data[size*i] = 0
+		binary.BigEndian.PutUint64(data[size*i+1:], v)
+		end := uint32(size * (i + 1))
+		spans[i] = key.Span{Start: end - uint32(bits.Len64(v)/8+1), End: end}
 	}
-	return *buf
+	return key.Values{Data: data, Spans: spans}
 }
 
 // adjustTimes puts dates and times into their type's unit and calendar.

@@ -61,6 +61,9 @@ rows:
 	VPXORQ Z0, w, K1, h; \
 	VPSUBQ Z26, left, left
 
+// ANYLEFT clears the zero flag if a string has bits left.
+#define ANYLEFT VPMAXSQ Z16, Z17, Z0; VPCMPGTQ Z24, Z0, K1; KORTESTB K1, K1
+
 TEXT ·hashStrings(SB), NOSPLIT, $64-32
 	MOVQ   dst+0(FP), DI
 	MOVQ   data+8(FP), SI
@@ -85,12 +88,16 @@ round:
 	WORD(Z8, Z15, Z17)
 	WORD(Z5, Z14, Z16)
 	WORD(Z9, Z15, Z17)
+	ANYLEFT
+	JZ  settle
 	WORD(Z6, Z14, Z16)
 	WORD(Z10, Z15, Z17)
 	WORD(Z7, Z14, Z16)
 	WORD(Z11, Z15, Z17)
+	ANYLEFT
 	JNZ round
 
+settle:
 	SETTLE(Z14, Z0)
 	SETTLE(Z15, Z1)
 	VMOVDQU64 Z14, (DI)

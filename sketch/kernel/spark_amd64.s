@@ -88,6 +88,9 @@ rows:
 
 #define WORD(a, b) HALF(Z30, a, b); HALF(Z31, a, b)
 
+// ANYLEFT clears the zero flag if a string has bytes left.
+#define ANYLEFT VPCMPGTD Z28, Z16, K2; KORTESTW K2, K2
+
 // TAIL absorbs the next byte of Z17 where Z16 says that one is left.
 #define TAIL(shift) \
 	VPCMPGTD Z28, Z16, K1; \
@@ -118,14 +121,22 @@ round:
 	ROUND
 	WORD(Z4, Z8)
 	WORD(Z5, Z9)
+	ANYLEFT
+	JZ  tails
 	WORD(Z6, Z10)
 	WORD(Z7, Z11)
+	ANYLEFT
 	JNZ round
 
+tails:
 	VPANDD Z27, Z15, Z16
+	ANYLEFT
+	JZ     finish
 	TAIL(24)
 	TAIL(16)
 	TAIL(8)
+
+finish:
 	FINISH(Z15)
 	JNZ    rows
 	VZEROUPPER

@@ -52,13 +52,11 @@
 	PICK(Z31, Z0, Z1, Z13)
 
 // ROUND loads the next 32 bytes of those strings into Z4 to Z7 and Z8 to Z11,
-// and sets the zero flag if none has more. Z29 holds 32 in each lane. A
-// string that has ended is read at its end, which the padding allows.
+// and moves on by Z29, which holds 32 in each lane. A string that has ended is
+// read at its end, which the padding allows.
 #define ROUND \
 	VMOVDQU32 Z12, (SP); \
 	LOAD8(0, Z4, Z5, Z6, Z7); \
 	LOAD8(8, Z8, Z9, Z10, Z11); \
 	VPADDD Z29, Z12, Z12; \
-	VPCMPGTD Z12, Z13, K7; \
-	VPMINUD Z13, Z12, Z12; \
-	KORTESTW K7, K7
+	VPMINUD Z13, Z12, Z12
