@@ -60,3 +60,34 @@ func (c *converter) load(v *key.Vector) {
 		c.places[i] = min(place, uint32(c.out.Len()))
 	}
 }
+
+// casts has a converter for each column of a key, or nil for one that keeps its form.
+type casts []*converter
+
+func newCasts(from, to key.Types, ansi bool) casts {
+	c := make(casts, len(to))
+	for i := range to {
+		if !key.CastKeepsForm(from[i], to[i]) {
+			c[i] = &converter{to: to[i], convert: func(v key.Value) key.Value { return key.Cast(v, from[i], to[i], ansi) }}
+		}
+	}
+	return c
+}
+
+// apply replaces the batch's vectors.
+func (c casts) apply(batch key.Batch) {
+	for i, column := range c {
+		if column != nil {
+			batch[i] = column.apply(&batch[i])
+		}
+	}
+}
+
+// storedTypes returns the types of the k'th key, before any cast.
+func (p *Plan) storedTypes(k int) key.Types {
+	var types key.Types
+	for _, i := range p.keyColumns[k] {
+		types = append(types, p.columns[i].typ)
+	}
+	return types
+}

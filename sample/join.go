@@ -42,9 +42,7 @@ func NewJoinPlan(left, right *Plan, opts JoinOptions) (JoinPlan, error) {
 	}
 	for _, p := range plans {
 		p.join = &joining{types: types, ansi: opts.ANSI, nullSafe: opts.NullSafe, side: newLoads(len(types), p.Partitions)}
-		for _, i := range p.keyColumns[0] {
-			p.join.side.Stored = append(p.join.side.Stored, p.columns[i].typ)
-		}
+		p.join.side.Stored = p.storedTypes(0)
 	}
 	return plans, nil
 }

@@ -23,7 +23,7 @@ type joining struct {
 type router struct {
 	sketch.Sink
 	join  *joining
-	casts []*converter // nil for a column that keeps its form
+	casts casts
 	found sketch.JoinSide
 
 	hasher   *key.Hasher
@@ -44,17 +44,11 @@ func newLoads(columns, partitions int) sketch.JoinSide {
 
 func (j *joining) newRouter(next sketch.Sink) *router {
 	r := &router{Sink: next, join: j, found: newLoads(len(j.types), len(j.side.Loads)), hasher: key.NewHasher(j.types)}
-	for i, to := range j.types {
-		var c *converter
-		if from := j.side.Stored[i]; !key.CastKeepsForm(from, to) {
-			c = &converter{to: to, convert: func(v key.Value) key.Value { return key.Cast(v, from, to, j.ansi) }}
-		}
-		r.casts = append(r.casts, c)
-		if j.nullSafe {
-			r.nullSafe = append(r.nullSafe, nullSafeConverters(to)...)
-		}
-	}
+	r.casts = newCasts(j.side.Stored, j.types, j.ansi)
 	if j.nullSafe {
+		for _, t := range j.types {
+			r.nullSafe = append(r.nullSafe, nullSafeConverters(t)...)
+		}
 		r.hasher = key.NewHasher(j.types.NullSafe())
 	}
 	return r
@@ -89,11 +83,7 @@ func (r *router) Add(stored key.Batch, weights []uint32) {
 		return
 	}
 	r.cast = append(r.cast[:0], stored...)
-	for i, c := range r.casts {
-		if c != nil {
-			r.cast[i] = c.apply(&stored[i])
-		}
-	}
+	r.casts.apply(r.cast)
 	hasNulls := r.cast.HasNulls()
 	if !r.join.routed && (hasNulls || r.join.nullSafe) {
 		r.route(stored, weights)

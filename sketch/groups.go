@@ -201,3 +201,12 @@ func (p *Profile) Spread(name key.Name) (rowGroups, peak int64) {
 	}
 	return 0, 0
 }
+
+// LastRowGroup returns the number, as given to [Profile.AddHeavy], of the last
+// row group that holds many rows of a key, or zero.
+func (p *Profile) LastRowGroup(name key.Name) int64 {
+	if k := p.candidates.find(p.Types.Hash(name)); k != nil {
+		return k.lastGroup
+	}
+	return 0
+}

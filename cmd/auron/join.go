@@ -150,6 +150,13 @@ func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		return err
 	}
 	r := advice.Join(profile, c.spec, c.job)
+	for i, side := range []report.Side{report.Left, report.Right} {
+		if again, err := checkSalt(ctx, plans[i], profile.Sides[i].Table, 0, r.Finding, side); err != nil {
+			return err
+		} else if again {
+			r = advice.Join(profile, c.spec, c.job)
+		}
+	}
 	r.Left.Table.Locations, r.Right.Table.Locations = locations[:1], locations[1:]
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err

@@ -101,6 +101,13 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		return err
 	}
 	r := advice.Skew(profile, c.job)
+	for k := range r.Keys {
+		if again, err := checkSalt(ctx, plan, profile, k, r.Keys[k].Finding, ""); err != nil {
+			return err
+		} else if again {
+			r = advice.Skew(profile, c.job)
+		}
+	}
 	r.Table.Locations = locations
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err

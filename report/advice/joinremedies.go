@@ -24,6 +24,8 @@ func (m *joinModel) remedies() []report.Advice {
 		tamer := a.Before.OutputRows > 0 && float64(a.After.OutputRows) <= worthwhile*float64(a.Before.OutputRows)
 		tame := float64(a.After.OutputRows) <= skewFactor*max(m.outputLimit(), float64(a.Before.OutputRows)/float64(len(m.loads)))
 		switch {
+		case a.Action == report.Salt && !lighter && !tamer && len(m.pick(func(k *heavyKey) bool { return k.alike > 0 })) > 0:
+			helps = append(helps, a) // it will, once the user adds a column that varies
 		case !lighter && !tamer && (a.Before.OutputRows > 0 || !m.cures(after) || a.After.Bytes >= a.Before.Bytes):
 		case tame && (m.cures(after) || !m.skewed()):
 			cures = append(cures, a)
@@ -198,6 +200,9 @@ func (m *joinModel) filterJoin() []report.Advice {
 }
 
 func (m *joinModel) tryCast() []report.Advice {
-	return m.withOutput(m.advise(report.Rewrite, heaviest(m.loads), nil,
-		"Compare through try_cast, which makes such values NULL, as Spark 3.5 did. The other remedies here do so too."), nil)
+	reason := "Compare through try_cast, which makes such values NULL."
+	if m.skewed() {
+		reason += " That leaves the skew: the other remedies here use try_cast too, and --remedy picks one."
+	}
+	return m.withOutput(m.advise(report.Rewrite, heaviest(m.loads), nil, "%s", reason), nil)
 }

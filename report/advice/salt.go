@@ -41,10 +41,9 @@ func (m *model) saltOffer(note string) []report.Advice {
 
 // saltNotes warns if a salt would not spread a key's rows.
 func (s *side) saltNotes(a report.Advice) []string {
-	const why = "The salt is a hash of those, since rand() can lose rows when a task is retried."
+	const why = "Give the salt a column that varies, such as an id, and never rand(), which can lose rows when a task is retried."
 	if len(s.SaltColumns) == 0 {
-		return []string{"The rows of a key do not vary: the table has no other column to hash. " +
-			"Add one that varies before salting, since rand() can lose rows when a task is retried."}
+		return []string{"The rows of a key do not vary: there is no other column to hash, so a salt would leave them together. " + why}
 	}
 	for _, p := range a.Keys {
 		if alike := s.Alike[string(s.Types.Pack(p.Key))]; len(p.Salts) > 1 && alike*float64(len(p.Salts)) > 1 {

@@ -1,0 +1,150 @@
+package sample
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
+)
+
+const (
+	// Of a key, alikeRows are compared in each of up to alikeGroups row groups,
+	// if they lie within alikeWindow rows of the first.
+	alikeRows   = 512
+	alikeGroups = 4
+	alikeWindow = 1 << 16
+	// Rows vary enough once under alikeEnough of them agree.
+	alikeEnough = 0.01
+)
+
+// MeasureAlike sets [sketch.Profile.Alike] for a heavy key of the k'th profile,
+// from a few of its rows. It stops as soon as they are seen to differ, which
+// usually takes one page of one column. It ignores the filter.
+func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name key.Name) error {
+	profile, paths := t.Keys[k], p.saltColumns(k)
+	readable := slices.DeleteFunc(slices.Clone(paths), func(path column.Path) bool { return !p.isScalar(path) })
+	seenIn := int(profile.LastRowGroup(name)) - 1
+	if len(readable) == 0 || seenIn < 0 {
+		return nil
+	}
+	groups := []int{seenIn}
+	for i := range alikeGroups - 1 {
+		if g := i * len(p.groups) / (alikeGroups - 1); !slices.Contains(groups, g) {
+			groups = append(groups, g)
+		}
+	}
+	keys := []string{strings.Join(profile.Columns, ",")}
+	for _, path := range readable {
+		keys = append(keys, path.String())
+	}
+	var hashes []uint64
+	for _, g := range groups {
+		more, err := p.hashSalts(ctx, &p.groups[g], keys, profile.Types, name)
+		if errors.Is(err, parquet.ErrUnsupported) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if hashes = append(hashes, more...); len(hashes) > 1 && commonest(hashes) < alikeEnough {
+			return nil
+		}
+	}
+	if len(readable) == len(paths) { // else a nested column may still tell the rows apart
+		profile.Alike = map[string]float64{string(name): commonest(hashes)}
+	}
+	return nil
+}
+
+func (s *schema) isScalar(path column.Path) bool {
+	return !slices.ContainsFunc(s.files, func(file *parquet.Schema) bool {
+		node, _, _ := findNode(file, path)
+		return node != nil && (node.Leaf == nil || node.Repeated || node.Leaf.Collation != "")
+	})
+}
+
+// commonest returns the share of the commonest hash, or zero if none repeats.
+func commonest(hashes []uint64) float64 {
+	counts := map[uint64]int{}
+	for _, hash := range hashes {
+		counts[hash]++
+	}
+	if len(counts) == len(hashes) {
+		return 0
+	}
+	return float64(slices.Max(slices.Collect(maps.Values(counts)))) / float64(len(hashes))
+}
+
+// hashSalts finds rows of a row group in which the first of keys has the given
+// name, and hashes the others there until the hashes differ enough.
+func (p *Plan) hashSalts(ctx context.Context, g *rowGroup, keys []string, types key.Types, name key.Name) ([]uint64, error) {
+	one := *p.table
+	one.Files = []table.File{*g.file}
+	plan, err := NewPlan(ctx, &one, Options{Keys: keys, Workers: 1})
+	if _, absent := errors.AsType[*column.UnknownError](err); absent {
+		return nil, nil // the file predates the key
+	} else if err != nil {
+		return nil, err
+	}
+	file, err := p.open(ctx, g.file)
+	if err != nil {
+		return nil, err
+	}
+	defer file.close()
+	at := slices.IndexFunc(plan.groups, func(other rowGroup) bool { return other.index == g.index })
+	var columns lockstep
+	var rows []int64
+	wanted, ansi := types.Hash(name), p.join != nil && p.join.ansi
+	err = columns.eachHash(plan, file, piece{at, 0, int(g.rows)}, 0, newCasts(plan.storedTypes(0), types, ansi), types, func(row int64, hash uint64) bool {
+		if hash == wanted {
+			rows = append(rows, row)
+		}
+		return len(rows) < alikeRows && (len(rows) == 0 || row < rows[0]+alikeWindow)
+	})
+	hashes := make([]uint64, len(rows))
+	for k := 1; k < len(keys) && err == nil && commonest(hashes) >= alikeEnough; k++ {
+		next := 0
+		err = columns.eachHash(plan, file, piece{at, rows[0], int(g.rows - rows[0])}, k, nil, plan.storedTypes(k), func(row int64, hash uint64) bool {
+			if row == rows[next] {
+				hashes[next] = kernel.Link(hashes[next], hash)
+				next++
+			}
+			return next < len(rows)
+		})
+	}
+	return hashes, err
+}
+
+// eachHash visits the hash of a plan's k'th key in each row of a piece, until visit returns false.
+func (l *lockstep) eachHash(p *Plan, file *openFile, pc piece, k int, c casts, types key.Types, visit func(row int64, hash uint64) bool) error {
+	if err := l.open(p, file, pc, p.keyColumns[k]); err != nil {
+		return err
+	}
+	hasher, hashes := key.NewHasher(types), make([]uint64, batchRows)
+	for done := 0; done < pc.rows; {
+		n, err := l.ready(min(pc.rows-done, batchRows))
+		if err != nil {
+			return err
+		}
+		batch, err := l.read(n)
+		if err != nil {
+			return err
+		}
+		c.apply(batch)
+		hasher.Hash(hashes[:n], batch)
+		for _, hash := range hashes[:n] {
+			if !visit(pc.first+int64(done), hash) {
+				return nil
+			}
+			done++
+		}
+	}
+	return nil
+}
