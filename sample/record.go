@@ -81,7 +81,11 @@ func (p *Plan) measure(ctx context.Context, profiles []*sketch.Profile) error {
 			s := sketch.RecordSample{Priority: groups[task].priority(), Rows: groups[task].rows}
 			for _, i := range carried[k] {
 				s.Varying += widths[i].varying
-				s.Stored += widths[i].stored
+				if p.isKeyColumn(k, paths[i]) {
+					s.StoredKey += widths[i].stored
+				} else {
+					s.Stored += widths[i].stored
+				}
 			}
 			profile.Record.Add(s)
 		}

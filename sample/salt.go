@@ -11,10 +11,7 @@ import (
 // saltColumns returns the columns whose hash can spread the rows of a key:
 // those that the job carries or, if none of them will do, any others.
 func (p *Plan) saltColumns(k int) []column.Path {
-	unfit := func(path column.Path) bool {
-		isKey := func(i int) bool { return strings.EqualFold(p.columns[i].spelled.String(), path.String()) }
-		return slices.ContainsFunc(p.keyColumns[k], isKey) || !p.hashable(path)
-	}
+	unfit := func(path column.Path) bool { return p.isKeyColumn(k, path) || !p.hashable(path) }
 	if paths := slices.DeleteFunc(slices.Clone(p.carried), unfit); len(paths) > 0 {
 		return paths
 	}
@@ -23,6 +20,10 @@ func (p *Plan) saltColumns(k int) []column.Path {
 		paths = append(paths, column.Path{name})
 	}
 	return slices.DeleteFunc(paths, unfit)
+}
+
+func (p *Plan) isKeyColumn(k int, path column.Path) bool {
+	return slices.ContainsFunc(p.keyColumns[k], func(i int) bool { return strings.EqualFold(p.columns[i].spelled.String(), path.String()) })
 }
 
 // hashable reports whether Spark can hash a column, whichever file it takes the schema from.

@@ -22,7 +22,8 @@ type RecordSample struct {
 	Priority float64
 	Rows     int64
 	Varying  float64 // bytes per row beyond the fixed ones
-	Stored   float64 // bytes per row that the same columns have in the file
+	// StoredKey and Stored are the bytes per row in the file of the key's columns and of the others.
+	StoredKey, Stored float64
 }
 
 // Bytes returns the mean size of a record, uncompressed.
@@ -30,9 +31,9 @@ func (r Record) Bytes() float64 {
 	return float64(r.Fixed) + r.mean(func(s RecordSample) float64 { return s.Varying })
 }
 
-// StoredBytes returns the mean size in the files of what a record holds.
-func (r Record) StoredBytes() float64 {
-	return r.mean(func(s RecordSample) float64 { return s.Stored })
+// StoredBytes returns the mean size in the files of a record's key, and of the rest of it.
+func (r Record) StoredBytes() (key, rest float64) {
+	return r.mean(func(s RecordSample) float64 { return s.StoredKey }), r.mean(func(s RecordSample) float64 { return s.Stored })
 }
 
 // mean weighs each sample by the rows that it stands for: in a full sample, a

@@ -31,19 +31,22 @@ type aqe struct {
 type cutter struct {
 	*joinModel
 	side      int
-	record    float64
+	sizes     []float64 // of each reducer, compressed
 	threshold float64   // above which a reducer is skewed
 	piece     float64   // the wanted size
 	blocks    []float64 // of each reducer's rows, the most that come from one map task
 }
 
 func (m *joinModel) newCutter(i int, record float64) *cutter {
-	c, settings := &cutter{joinModel: m, side: i, record: record}, m.model.job.Cluster
-	var sizes []float64
-	for at := range m.loads {
-		sizes = append(sizes, c.size(at))
+	c, settings := &cutter{joinModel: m, side: i}, m.model.job.Cluster
+	keyBytes := min(m.sides[i].compressedRecord().key, m.sides[i].record-record)
+	for _, load := range m.sideLoads[i] {
+		c.sizes = append(c.sizes, load.rows*(record+keyBytes))
 	}
-	slices.Sort(sizes)
+	for _, k := range m.pick(isHot) {
+		c.sizes[k.partition] -= float64(k.sides[i].rows * keyBytes)
+	}
+	sizes := slices.Sorted(slices.Values(c.sizes))
 	median := max(1, (sizes[len(sizes)/2]+sizes[(len(sizes)-1)/2])/2)
 	c.threshold = max(float64(settings.SkewThreshold), settings.SkewFactor*median)
 	var sum, n float64
@@ -62,8 +65,6 @@ func (m *joinModel) newCutter(i int, record float64) *cutter {
 	return c
 }
 
-func (c *cutter) size(at int) float64 { return c.sideLoads[c.side][at].rows * c.record }
-
 // obstacles returns every reason why a reducer stays whole.
 func (c *cutter) obstacles(at int) []report.Obstacle {
 	obstacles := []report.Obstacle{}
@@ -73,9 +74,9 @@ func (c *cutter) obstacles(at int) []report.Obstacle {
 		}
 	}
 	add(report.JoinType, !c.splits[c.side])
-	add(report.Threshold, c.size(at) <= max(c.threshold, mergedPieces*c.piece))
+	add(report.Threshold, c.sizes[at] <= max(c.threshold, mergedPieces*c.piece))
 	add(report.OneMapTask, c.blocks[at] > clustered)
-	add(report.ManyPartitions, len(c.loads) > exactPartitions && c.blocks[at]*c.size(at) < accurateBlock)
+	add(report.ManyPartitions, len(c.loads) > exactPartitions && c.blocks[at]*c.sizes[at] < accurateBlock)
 	add(report.ExtraShuffle, c.spec.KeyReused)
 	return obstacles
 }
@@ -85,7 +86,7 @@ func (c *cutter) share(at int) float64 {
 	if len(c.obstacles(at)) > 0 {
 		return 1
 	}
-	return max(c.blocks[at], c.piece/c.size(at))
+	return max(c.blocks[at], c.piece/c.sizes[at])
 }
 
 func (m *joinModel) predictAQE() aqe {
@@ -113,7 +114,7 @@ func (m *joinModel) predictAQE() aqe {
 	p.AQEPrediction = report.AQEPrediction{
 		Splits: c.share(at) < 1, Certain: (low.share(at) < 1) == (high.share(at) < 1),
 		Partition: at, Side: sideNames[heavy], Pieces: int(min(math.Ceil(1/c.share(at)), math.MaxInt32)), Obstacles: c.obstacles(at),
-		CompressedBytes: sketch.Estimate{Estimate: whole(c.size(at)), Low: whole(low.size(at)), High: whole(high.size(at))},
+		CompressedBytes: sketch.Estimate{Estimate: whole(c.sizes[at]), Low: whole(low.sizes[at]), High: whole(high.sizes[at])},
 	}
 	p.Reason = c.explain(p.AQEPrediction)
 	return p

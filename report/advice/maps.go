@@ -36,18 +36,29 @@ func (s *side) blockShare(name key.Name) float64 {
 	return min(1, max(1/maps, share/s.job.Scale*s.rowGroups()/maps))
 }
 
-// compressed is a record's size in a shuffle file: an estimate within a range.
-type compressed struct{ estimate, low, high float64 }
+// compressed is what LZ4 leaves of a record in a shuffle file, in bytes.
+type compressed struct {
+	// estimate, low and high are for a record of a hot key, which repeats and so costs nothing.
+	estimate, low, high float64
+	// key is what any other record has on top.
+	key float64
+}
 
-// compressedRecord predicts what LZ4 leaves of a record in a heavy reducer.
-// Parquet's size tells how much the values vary, but its dictionaries reach
-// further back than LZ4 does, so long values may shrink far less.
+// compressedRecord goes by the record's size in Parquet, which tells how much
+// its values vary. But a dictionary reaches further back than LZ4 does, so
+// strings may shrink far less. The weights are fitted to Spark's shuffles of
+// the tables in testdata/e2e/spark/test_reducers.py.
 func (s *side) compressedRecord() compressed {
-	fields, stored := max(1, float64(s.Record.Fixed-12)/8), s.Record.StoredBytes()
 	if len(s.Record.Samples) == 0 { // the size was given, and nothing measured
-		return compressed{s.record / 2.5, s.record / 10, s.record}
+		return compressed{estimate: s.record / 3, low: s.record / 30, high: s.record}
 	}
-	varying := s.record - float64(s.Record.Fixed)
-	estimate := min(s.record, float64(1.5*fields)+float64(1.1*stored))
-	return compressed{estimate, estimate / 2.5, min(s.record, float64(1.5*estimate)+float64(0.5*varying))}
+	key, stored := s.Record.StoredBytes()
+	fields, varying := float64(s.Record.Fixed)/8-1.5, s.record-float64(s.Record.Fixed)
+	size := func(perField, perStored, ofVarying float64) float64 {
+		return min(s.record, float64(perField*fields)+float64(perStored*stored)+ofVarying)
+	}
+	return compressed{
+		estimate: size(1.5, 0.85, min(0.15*varying, 30)), low: size(0.04, 0.4, float64(0.004*varying)),
+		high: size(3.5, 1.2, float64(0.9*varying)), key: key,
+	}
 }

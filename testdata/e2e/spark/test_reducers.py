@@ -163,6 +163,7 @@ def test_bytes(spark, conf, auron, tmp_path, shape):
     predicted = ROWS * (report["left"]["keys"][0]["record_bytes"] - 4)
     aqe = report["aqe"]
     compressed, heaviest = aqe["compressed_bytes"], done.stages[0][aqe["partition"]]
-    print(f"{shape}: data size {predicted / data_size:.3f}, {heaviest} against {compressed}")
+    ratios = {name: round(size / heaviest.compressed, 2) for name, size in compressed.items()}
+    print(f"{shape}: data size {predicted / data_size:.3f}, compressed {ratios}")
     assert predicted == pytest.approx(data_size, rel=0.1)
     assert compressed["low"] <= heaviest.compressed <= compressed["high"]
