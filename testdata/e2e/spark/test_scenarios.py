@@ -15,7 +15,7 @@ RECORD = 36  # of a key, an id and a number
 NO_BROADCAST = ["--broadcast-limit=0"]
 DIMENSION = list(range(1, KEYS + 1))
 # Spark's hash sends these bigints to one reducer of 16.
-COLLIDING = [1, 14, 19, 41, 59, 66, 79, 86]
+COLLIDING = [3, 45, 78, 106, 109, 111, 114, 131]
 
 
 def facts(hot=None, keys=KEYS, rows=ROWS):
@@ -131,7 +131,9 @@ def test_join(spark, conf, auron, tmp_path, name):
         adaptive = run(spark, spark.sql(plain))
     before = advice["before"]["rows"]
     assert aqe["splits"] == (adaptive.heaviest < 0.8 * before)
-    if not aqe["splits"]:
+    if s.obstacle == "one_map_task":  # AQE takes only the other keys' rows off the task
+        assert adaptive.heaviest > report["keys"][0]["left_rows"]["estimate"]
+    elif s.obstacle:
         assert adaptive.heaviest >= before
 
     if s.action in ("none", "aqe"):
@@ -162,7 +164,7 @@ def test_explosion(spark, conf, auron, tmp_path):
     """AQE sees a few kilobytes. A salt spreads the half million rows that they make."""
     ordinary = list(range(100, 1100))
     s = Scenario([7] * 1000 + ordinary, "salt", "threshold", right=[7] * 500 + ordinary)
-    s.target = s.threshold = 128 << 20
+    s.target, s.threshold, s.flags = 128 << 20, 256 << 20, NO_BROADCAST
     command = prepare(spark, tmp_path, s)
     report = auron.json(*command)
     advice = report["advice"][0]

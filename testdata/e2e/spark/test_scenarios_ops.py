@@ -74,7 +74,10 @@ def test_a_salt_only_adds_to_a_sum(spark, conf, auron, skew):
     ("flags", "query"),
     [
         (["--op=collect"], "SELECT k, collect_list(x) FROM events GROUP BY k"),
-        (["--op=window", "--ordered"], "SELECT sum(x) OVER (PARTITION BY k ORDER BY id) FROM events"),
+        (
+            ["--op=window", "--ordered"],
+            "SELECT sum(x) OVER (PARTITION BY k ORDER BY id) FROM events",
+        ),
     ],
 )
 def test_hurt_without_a_cure(spark, conf, skew, flags, query):
