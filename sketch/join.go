@@ -64,7 +64,7 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 	}
 	for i := range j.Sides {
 		p := j.profile(i)
-		// A lighter key would be in doubt after one pass, and matters only if it
+		// A lighter key may be in doubt after one pass. It is then taken only if it
 		// is multiplied, or if this side is read again anyway.
 		least := p.rows / heavyShare
 		if j.profile(1-i).repeats() || j.limit > p.sample.limit {
@@ -73,7 +73,8 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 		least = max(least, p.candidates.pruningLoss(p.rows))
 		for n := range p.candidates.entries {
 			e := &p.candidates.entries[n]
-			if name := p.candidates.name(e); e.value.rows > least && j.ordinary(name) {
+			certain := e.value.rows > 1 && e.value.covered == p.unseen()
+			if name := p.candidates.name(e); (certain || e.value.rows > least) && j.ordinary(name) {
 				j.heavy.upsert(e.hash, name)
 			}
 		}

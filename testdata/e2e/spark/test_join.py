@@ -14,22 +14,22 @@ from test_reducers import decimals, pick
 PARTITIONS = 5
 HOWS = ["inner", "left", "right", "full", "semi", "anti"]
 NUMBERS = (
-    "7|007| 7|7 |+7|-7|\t7\n|7.9|7.|.5|-.5|.|+|1e2|1E2|7d|7F|0x10|0x1p3|1_0|1,0||  |u1|- 7|7 7|٧"
+    "7|007| 7|7 |+7|-7|\t7\n|7.9|7.|.5|-.5|.|+|1e2|1E2|7d|7F|0x10|0x1p3|1_0|1,0||  |u1|- 7|7 7|\u0667"
     "|127|128|2147483648|9223372036854775807|9223372036854775808|16777217|0.1|-0|1e999"
     "|NaN|nan|-NaN|inf|-Inf|+Infinity|infinity|t|TRUE| yes |n|0|1|no|on"
-).split("|")
+)
 INSTANTS = (
     "2026-01-02|2026-1-2| 2026-01-02 |2026-01-02T03:04:05|2026-01-02 03:04:05|2026-01|2026"
     "|2026-01-02 03|2026-01-02 3:4|2026-01-02 03:04:05.5|2026-01-02 03:04:05.1234567|+2026-01-02"
     "|2026-01-02 04:04:05+01:00|2026-01-02T03:04:05Z|2026-01-02 03:04:05 UTC|2026-01-02 junk"
     "|2026-01-02 04:04:05 Europe/Paris|2026-01-02 01:34:05-0130|2026-01-02 24:00:00|2026-01-02T"
     "|2026-02-30|2026-13-01|20260102|26-01-02|2026/01/02|2026-01-02x|0001-01-01||x"
-).split("|")
+)
 TIMES = [dt.datetime(2026, 1, 2), dt.datetime(2026, 1, 2, 3, 4, 5), dt.datetime(1970, 1, 1)]
 COLUMNS = {
-    "text": (NUMBERS, pa.string()),
+    "text": (NUMBERS.split("|"), pa.string()),
     "clean": (["7", "007", " 8", "-7", "1"], pa.string()),
-    "moment": (INSTANTS, pa.string()),
+    "moment": (INSTANTS.split("|"), pa.string()),
     "bin": ([b"7", b"u1", b""], pa.binary()),
     "bool": ([True, False], pa.bool_()),
     "i8": ([0, 1, 7, -7, 127], pa.int8()),
@@ -47,7 +47,7 @@ CASTS = (
     "i8=i64 i32=f32 i64=f64 f32=f64 i32=d9 i64=d9 d9=d38 d9=f32 day=ts day=ntz ntz=ts clean=i32"
     " text=i8 text=i32 i64=text text=f32 text=f64 text=d9 text=bool text=bin"
     " moment=day moment=ts moment=ntz i32=i64,text=i32"
-).split()
+)
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,7 @@ def test_join_types(spark, conf, auron, spark_version, tables):
 
 
 def test_casts(spark, conf, auron, spark_version, tables):
-    cases = [(f"--on={on}",) for on in CASTS] + [("--on=text=i32", "--null-safe")]
+    cases = [(f"--on={on}",) for on in CASTS.split()] + [("--on=text=i32", "--null-safe")]
     if spark_version == "3.5":
         cases.append(("--on=bool=i32",))
     check(spark, conf, auron, spark_version, tables, cases)

@@ -46,10 +46,11 @@ TYPES = {
     "bin": ([t.encode() for t in TEXTS] + [b"\xff\x80\x81"], pa.binary()),
     "fixed": ([bytes([i, 255 - i, 7]) for i in range(40)], pa.binary(3)),
 }
+FOLDER_COLUMNS = ["n", "big", "on", "at", "name", "ratio"]
 FOLDERS = [
     "n=007/big=5000000000/on=2026-01-02/at=2026-01-02 03%3A04%3A05/name=a%2Fb/ratio=1.5",
     "n=-3/big=1/on=1999-12-31/at=1999-12-31 00%3A00%3A00/name=天/ratio=2",
-    "/".join(f"{c}=__HIVE_DEFAULT_PARTITION__" for c in "n big on at name ratio".split()),
+    "/".join(f"{c}=__HIVE_DEFAULT_PARTITION__" for c in FOLDER_COLUMNS),
 ]
 COMPOSITES = ["i32,text", "text,i32", "d38,f64,day", "bool,bin,i64,ntz", "name,i16,on"]
 
@@ -78,9 +79,8 @@ def test_every_key_type(spark, conf, auron, tmp_path):
         columns = {name: pick(rng, *TYPES[name], 300 + 50 * i) for name in TYPES}
         columns["s"] = pa.StructArray.from_arrays([columns["i64"]], ["f"])
         write(tmp_path / folder, columns)
-    partition_columns = ["n", "big", "on", "at", "name", "ratio"]
     with conf(PLAIN):
-        assert_reducers(spark, auron, tmp_path, [*TYPES, "s.f", *partition_columns, *COMPOSITES])
+        assert_reducers(spark, auron, tmp_path, [*TYPES, "s.f", *FOLDER_COLUMNS, *COMPOSITES])
 
 
 def test_sparks_own_files(spark, conf, auron, tmp_path):
