@@ -114,15 +114,6 @@ func (f *Footer) RowGroups() int { return len(f.groups) }
 // Rows returns the number of rows in a row group.
 func (f *Footer) Rows(group int) int64 { return f.groups[group].NumRows }
 
-// StoredBytes returns the size of a row group in the file.
-func (f *Footer) StoredBytes(group int) int64 {
-	var size int64
-	for i := range f.groups[group].Columns {
-		size += f.groups[group].Columns[i].MetaData.CompressedSize
-	}
-	return size
-}
-
 // Chunk locates one column of one row group. It does not share the footer's memory.
 type Chunk struct {
 	Leaf         *Leaf

@@ -166,3 +166,23 @@ def test_record_size_from_the_start_of_large_pages(tmp_path, codec, dictionary):
     pq.write_table(table, tmp_path / "t.parquet", compression=codec, use_dictionary=dictionary)
     want = 4 + 8 + 2 * 8 + sum(-len(text) % 8 + len(text) for text in texts) / len(texts)
     assert skew(tmp_path, ["k"])["keys"][0]["record_bytes"] == pytest.approx(want, rel=0.03)
+
+
+def test_only_the_encrypted_column_is_refused(tmp_path):
+    from pyarrow.parquet import encryption
+
+    class Kms(encryption.KmsClient):
+        def wrap_key(self, key, _):
+            return key.hex()
+
+    config = encryption.EncryptionConfiguration(
+        "footer", column_keys={"column": ["string"]}, plaintext_footer=True, double_wrapping=False
+    )
+    properties = encryption.CryptoFactory(lambda _: Kms()).file_encryption_properties(
+        encryption.KmsConnectionConfig(), config
+    )
+    pq.write_table(TABLE, tmp_path / "t.parquet", encryption_properties=properties)
+    check(tmp_path, ["int32"])
+    command = [os.environ["AURON"], "skew", "--key=string", str(tmp_path)]
+    stderr = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "column string: the column is encrypted" in stderr
