@@ -10,7 +10,7 @@ GOLANGCI_VERSION := v2.15.0
 # Go's ./... leaves out testdata, where the generators are.
 PACKAGES = ./... $(sort $(dir $(shell find ./testdata -name '*.go')))
 
-.PHONY: build demo test lint e2e bench bench-storage python
+.PHONY: build demo test lint e2e bench bench-jobs bench-storage python
 
 build:
 	CGO_ENABLED=0 go build -o $(AURON) ./cmd/auron
@@ -45,6 +45,9 @@ e2e: build python
 bench: build python
 	$(PY)/pip install --quiet --disable-pip-version-check -r testdata/bench/requirements.txt
 	$(PY)/python testdata/bench/scan.py $(AURON) $(AURON_CACHE)/bench $(BENCH_FLAGS)
+
+bench-jobs: build python
+	$(PY)/python testdata/bench/jobs.py $(AURON) $(AURON_CACHE)/bench
 
 bench-storage: build python
 	testdata/e2e/storage/install

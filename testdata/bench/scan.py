@@ -10,9 +10,10 @@ import statistics
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from peers import PEERS, UNCOUNTED, Rows
 
@@ -38,6 +39,11 @@ class Run:
     report: Any
 
 
+class PeerTime(NamedTuple):
+    query: float  # what the targets are judged by
+    process: float
+
+
 def run_auron(*command: str) -> Run:
     """Runs auron and times the whole process."""
     start = time.perf_counter()
@@ -52,11 +58,11 @@ def run_auron(*command: str) -> Run:
     return Run(seconds, usage.ru_maxrss / unit, json.loads(output))
 
 
-def run_peer(peer: str, folder: Path, columns: list[str]) -> tuple[float, Rows]:
-    """Runs a peer and times its query alone."""
+def run_peer(peer: str, folder: Path, columns: list[str]) -> tuple[PeerTime, Rows]:
     command = [sys.executable, str(HERE / "peers.py"), peer, f"{folder}/*.parquet", *columns]
+    start = time.perf_counter()
     result = json.loads(subprocess.check_output(command))
-    return result["seconds"], result["rows"]
+    return PeerTime(result["seconds"], time.perf_counter() - start), result["rows"]
 
 
 def disagreement(report: Any, rows: Rows) -> str | None:
@@ -77,7 +83,7 @@ def disagreement(report: Any, rows: Rows) -> str | None:
 
 def compare(
     auron: str, folder: Path, columns: list[str], repeats: int
-) -> tuple[Run, dict[str, float]]:
+) -> tuple[Run, dict[str, PeerTime]]:
     """Returns auron's best run, and each peer's best time."""
     command = [auron, "skew", "--key", ",".join(columns), str(folder)]
     runs = [run_auron(*command)]  # this also brings the files into the page cache
@@ -86,7 +92,8 @@ def compare(
         times[peer], rows = run_peer(peer, folder, columns)
         if peer not in UNCOUNTED and (problem := disagreement(runs[0].report, rows)):
             sys.exit(f"{folder.name} {columns}: {peer} disagrees: {problem}")
-    contenders = [peer for peer in PEERS if times[peer] < CONTENDER * min(times.values())]
+    cutoff = CONTENDER * min(times.values()).query
+    contenders = [peer for peer in PEERS if times[peer].query < cutoff]
     runs.append(run_auron(*command))
     for _ in range(repeats - 1):
         runs.append(run_auron(*command))
@@ -112,16 +119,18 @@ def main() -> None:
     print("| Table | Key | auron, s | MiB | Fastest peer | Peer, s | Ratio |")
     print("|---|---|--:|--:|---|--:|--:|")
     ratios, peak = [], 0.0
-    against: dict[str, list[float]] = {peer: [] for peer in PEERS}
+    against: dict[str, list[float]] = defaultdict(list)
     for name in args.tables:
         for shape, columns in SHAPES.items():
             folder = args.cache / str(args.rows) / name
             run, times = compare(args.auron, folder, columns, args.repeats)
             peer = min(times, key=times.__getitem__)
-            seconds = times[peer]
+            seconds = times[peer].query
             ratios.append(seconds / run.seconds)
             for other, taken in times.items():
-                against[other].append(taken / run.seconds)
+                against[f"{other} alone"].append(taken.query / run.seconds)
+            whole = min(taken.process for taken in times.values())
+            against["the fastest peer's whole process"].append(whole / run.seconds)
             peak = max(peak, run.mib)
             print(
                 f"| {name} | {shape} | {run.seconds:.3f} | {run.mib:.0f} "
@@ -131,7 +140,7 @@ def main() -> None:
     mean = statistics.geometric_mean(ratios)
     print(f"\nGeometric mean {mean:.2f}x, least {min(ratios):.2f}x, peak {peak:.0f} MiB")
     for peer, each in against.items():
-        print(f"Against {peer} alone: {statistics.geometric_mean(each):.2f}x")
+        print(f"Against {peer}: {statistics.geometric_mean(each):.2f}x")
     if mean < LEAST_MEAN or min(ratios) < LEAST_RATIO or peak >= MOST_MIB:
         sys.exit(f"Missed a target: {LEAST_MEAN}x, {LEAST_RATIO}x on each, under {MOST_MIB} MiB")
 
