@@ -24,7 +24,8 @@ Words = npt.NDArray[np.uint64]
 
 def zipf(rng: np.random.Generator, rows: int, keys: int) -> Words:
     """Draws ranks from 1 to keys, each about as likely as 1/rank."""
-    return np.exp(rng.random(rows) * np.log(keys + 1)).astype(np.uint64)
+    ranks: Words = np.exp(rng.random(rows) * np.log(keys + 1)).astype(np.uint64)
+    return ranks
 
 
 def scramble(words: Words) -> Words:
