@@ -73,6 +73,13 @@ func JoinRemedy(p *sketch.Join, spec report.JoinSpec, job report.Job, action rep
 	j := newJoin(p, spec, job)
 	j.output = j.outputRows()
 	m := j.model()
+	placeholders := m.pick(func(k *heavyKey) bool { return k.hot && k.kind == report.Default })
+	if action == report.Filter && !spec.NullSafe && m.keeps == [2]bool{} && len(placeholders) == 0 {
+		m.forced = true
+		a := m.bypassNulls()[0] // this join drops its NULL keys anyway
+		a.Action = report.Filter
+		return a, nil
+	}
 	if a, ok := find(m.judge().Advice, action); ok {
 		return a, nil
 	}

@@ -167,6 +167,11 @@ func (j *joinPlan) broadcast(which report.Side) error {
 }
 
 func (j *joinPlan) filter(a report.Advice) {
+	if !a.ChangesResult {
+		j.say("Rows with a NULL key are dropped before the join, which would not return them.")
+		j.split(true, nil)
+		return
+	}
 	j.say("Rows with a placeholder or NULL for a key are dropped before the join.")
 	var kept []relation
 	for _, s := range j.sides() {
