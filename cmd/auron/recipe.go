@@ -85,8 +85,8 @@ func (c *recipes) write(w io.Writer, f report.Finding,
 		}
 	}
 	if a.ChangesResult && !c.dropRows {
-		return fmt.Errorf("--remedy %s would change the result, by dropping %s: add --drop-rows to allow that",
-			a.Action, report.Count(a.RowsDropped, "row"))
+		return fmt.Errorf("--remedy %s would change the result, by dropping the rows of %s: add --drop-rows to allow that",
+			a.Action, report.Count(len(a.Keys), "key"))
 	}
 	text, err := code(a)
 	if err != nil {

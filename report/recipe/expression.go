@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -123,7 +124,8 @@ type keyExpr struct {
 
 // unusual returns the test for a value that "=" with a literal would not find
 // reliably, or else "". Spark hands "=" to Parquet's row group filters, which
-// tell -0.0 from 0.0, overlook NaN and take strings to be UTF-8.
+// tell -0.0 from 0.0, overlook NaN, take strings to be UTF-8, and get their
+// dates by way of the Julian calendar.
 func unusual(column string, t key.Type, v key.Value) string {
 	switch {
 	case v.Null:
@@ -134,9 +136,15 @@ func unusual(column string, t key.Type, v key.Value) string {
 		return "abs(" + column + ") = 0"
 	case t.Kind == key.String && !utf8.ValidString(v.Bytes):
 		return fmt.Sprintf("CAST(%s AS binary) = X'%x'", column, v.Bytes)
+	case t.Kind == key.Date && isRemote(instant(t, v)):
+		return fmt.Sprintf("unix_date(%s) = %d", column, v.Word)
+	case t.Kind == key.Timestamp && isRemote(instant(t, v)):
+		return fmt.Sprintf("unix_micros(%s) = %d", column, v.Word)
 	}
 	return ""
 }
+
+func isRemote(at time.Time) bool { return at.Year() <= 1900 || at.Year() > 9999 }
 
 // is returns a test that is TRUE for one key, and FALSE or NULL for the others.
 func (e keyExpr) is(k key.Key) string {

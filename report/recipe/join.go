@@ -227,14 +227,14 @@ func (j *joinPlan) salt(keys []report.Placement) error {
 func (j *joinPlan) split(nulls bool, keys []report.Placement) {
 	var rest []relation
 	for _, s := range j.sides() {
-		var apart []string
+		var ordinary []string
 		if nulls {
-			apart = append(apart, s.key.hasNull())
+			ordinary = each(s.key.columns, func(c string) string { return c + " IS NOT NULL" })
 		}
 		if len(keys) > 0 {
-			apart = append(apart, s.key.in(keysOf(keys)))
+			ordinary = append(ordinary, not(s.key.in(keysOf(keys))))
 		}
-		rest = append(rest, s.as(j.add(string(s.Side)+"_rest", "", keep(s.rows, s.alias, not(anyOf(apart))))))
+		rest = append(rest, s.as(j.add(string(s.Side)+"_rest", "", keep(s.rows, s.alias, strings.Join(ordinary, " AND ")))))
 	}
 	j.result = []query{j.join(rest[0], j.How, rest[1])}
 	for _, s := range j.sides() {

@@ -30,7 +30,7 @@ func beforeGlob(location string) string {
 
 // viewName returns the last element of a table's path, without any extension, quoted as Spark reads it.
 func viewName(t report.Table) string {
-	location, _ := filepath.Abs(beforeGlob(sparkPath(locations(t)[0]))) // for the name of "."
+	location, _ := filepath.Abs(beforeGlob(locations(t)[0])) // for the name of "."
 	name := filepath.Base(location)
 	if stem, _, _ := strings.Cut(name, "."); stem != "" {
 		name = stem
@@ -38,21 +38,10 @@ func viewName(t report.Table) string {
 	return quote(name)
 }
 
-// sparkPath returns a location as Hadoop knows it, without any password or query.
+// sparkPath returns a location as Hadoop knows it.
 func sparkPath(location string) string {
-	scheme, rest, remote := strings.Cut(location, "://")
-	if !remote {
-		return location
+	if rest, ok := strings.CutPrefix(location, "s3://"); ok {
+		return "s3a://" + rest
 	}
-	if scheme == "s3" {
-		scheme = "s3a"
-	}
-	if before, query, _ := strings.Cut(rest, "?"); strings.Contains(query, "=") { // and so not a glob's "?"
-		rest = before
-	}
-	host, object, _ := strings.Cut(rest, "/")
-	if at := strings.LastIndex(host, "@"); at >= 0 && strings.Contains(host[:at], ":") {
-		host = host[at+1:]
-	}
-	return scheme + "://" + host + "/" + object
+	return location
 }

@@ -95,7 +95,7 @@ func Join(r *report.Join, a report.Advice, o Options) (string, error) {
 func (p *program) write(a report.Advice, format Format) string {
 	p.about = slices.Insert(p.about, 0, fmt.Sprintf("Written by auron for the remedy %q.", a.Action))
 	if a.ChangesResult {
-		p.say("THIS CHANGES THE RESULT: it drops about " + report.Count(a.RowsDropped, "row") + ".")
+		p.say("THIS CHANGES THE RESULT: it drops the rows of " + report.Count(len(a.Keys), "key") + ".")
 	}
 	switch format {
 	case SQL:
