@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sample/table/snapshot"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

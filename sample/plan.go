@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

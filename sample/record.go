@@ -10,10 +10,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/column"
 )
 
 const (

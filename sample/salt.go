@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sketch/column"
 )
 
 // saltColumns returns the columns whose hash can spread the rows of a key:

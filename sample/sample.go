@@ -12,10 +12,10 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/column"
 )
 
 // DefaultPartitions is Spark's default number of shuffle partitions.

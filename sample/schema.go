@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sample/table/snapshot"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/auron/auron/report/recipe"
 	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample"
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

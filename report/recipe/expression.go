@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

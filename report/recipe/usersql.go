@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sketch/column"
 )
 
 // sqlToken matches a string, a name in backticks, or any one character.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sketch/column"
 )
 
 type tokenKind uint8

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/auron/auron/sample/column"
+	"github.com/auron/auron/sketch/column"
 )
 
 // maxDepth is how deep parentheses and NOTs may nest.

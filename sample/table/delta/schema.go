@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table/snapshot"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/auron/auron/sample/column"
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
 
