@@ -16,8 +16,10 @@ BASE = {
 Environment = dict[str, str] | None
 
 
-def run(*args: object, env: Environment = None) -> "subprocess.CompletedProcess[str]":
-    command = [os.environ["AURON"], "skew", "--format=json", *map(str, args)]
+def run(
+    *args: object, env: Environment = None, verb: str = "skew"
+) -> "subprocess.CompletedProcess[str]":
+    command = [os.environ["AURON"], verb, "--format=json", *map(str, args)]
     done = subprocess.run(
         command, env=BASE | (env or {}), capture_output=True, text=True, timeout=120
     )

@@ -1,6 +1,7 @@
 """A table in a store gives the report that it gives on disk."""
 
 import io
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from functools import cache
@@ -41,6 +42,16 @@ def parquet(values):
 def test_report_equals_local(store, events, part, args):
     remote = report(*args, upload(store, events) + part, env=store.environment())
     assert remote == report(*args, f"{events}{part}")
+
+
+def test_join_equals_local(store, events):
+    def join(left):
+        args = (left, events, "--on=user", "--how=left", "--right-where=day = 1")
+        result = json.loads(run(*args, env=store.environment(), verb="join").stdout)
+        del result["left"]["table"]["path"]
+        return result
+
+    assert join(upload(store, events)) == join(events)
 
 
 def test_row_group_larger_than_the_fetch_budget(s3, tmp_path):
