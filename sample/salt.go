@@ -33,14 +33,19 @@ func (s *schema) hashable(path column.Path) bool {
 	}
 	return !slices.ContainsFunc(s.files, func(file *parquet.Schema) bool {
 		node, _, _ := findNode(file, path)
-		return node == nil || holdsUnhashable(node)
+		return node == nil || s.holdsUnhashable(node)
 	})
 }
 
-// holdsUnhashable reports whether a node holds a map or a variant.
-func holdsUnhashable(n *parquet.Node) bool {
+// holdsUnhashable reports whether a node may hold a map or a variant. Of a
+// table that declares its columns, a list's elements are not known, and nor
+// are the values of a field that it refuses to read.
+func (s *schema) holdsUnhashable(n *parquet.Node) bool {
+	if f := s.declared[n]; f != nil && (f.Shape == parquet.List || f.Refusal != "") {
+		return true
+	}
 	has := func(name string) bool {
 		return slices.ContainsFunc(n.Children, func(c *parquet.Node) bool { return c.Name == name && c.Leaf != nil })
 	}
-	return n.Shape == parquet.Map || has("metadata") && has("value") || slices.ContainsFunc(n.Children, holdsUnhashable)
+	return n.Shape == parquet.Map || has("metadata") && has("value") || slices.ContainsFunc(n.Children, s.holdsUnhashable)
 }

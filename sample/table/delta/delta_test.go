@@ -228,3 +228,21 @@ func TestIncompleteCheckpointIsIgnored(t *testing.T) {
 	l.write(fmt.Sprintf("_delta_log/%020d.checkpoint.%010d.%010d.parquet", 1, 1, 2), []byte("half"))
 	l.expect(0)(l.keys(current, ""))
 }
+
+// A salt's columns go to Spark's xxhash64, which takes no map or variant, and are read to see that they vary.
+func TestSaltColumnsCanBeHashed(t *testing.T) {
+	l := newLake(t)
+	l.commit(metadata(columns+`,{"name":"v","type":"variant"}`+
+		`,{"name":"c","type":"string","metadata":{"__COLLATIONS":{"c":"spark.UTF8_LCASE"}}}`+
+		`,{"name":"a","type":{"type":"array","elementType":{"type":"map","keyType":"long","valueType":"long"}}}`), l.add("x", 4, "null"))
+	opened, err := table.Open(t.Context(), l.root)
+	l.must(err)
+	plan, err := sample.NewPlan(t.Context(), opened, sample.Options{Keys: []string{"p"}})
+	l.must(err)
+	profile, err := plan.Scan(t.Context())
+	l.must(err)
+	l.must(plan.MeasureAlike(t.Context(), profile, 0, profile.Keys[0].Top(1, 4)[0].Name))
+	if got := profile.Keys[0].SaltColumns; !slices.Equal(got, []string{"k"}) {
+		t.Errorf("the salt columns are %v, want k alone", got)
+	}
+}
