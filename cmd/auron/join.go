@@ -126,14 +126,7 @@ func (c *joinCommand) check(locations []string) error {
 
 func (c *joinCommand) plan(ctx context.Context, locations []string) (plans sample.JoinPlan, err error) {
 	for i := range plans {
-		t, err := c.sources[i].open(ctx, locations[i:i+1])
-		if err != nil {
-			return plans, err
-		}
-		if err := c.output.check(t, locations[i:i+1]); err != nil {
-			return plans, err
-		}
-		if plans[i], err = sample.NewPlan(ctx, t, c.scans[i]); err != nil {
+		if plans[i], err = c.sources[i].plan(ctx, locations[i:i+1], c.scans[i], &c.output); err != nil {
 			return plans, err
 		}
 	}
@@ -172,13 +165,5 @@ func (c *joinCommand) render(w io.Writer, profile *sketch.Join, r *report.Join) 
 			},
 			func(a report.Advice) (string, error) { return recipe.Join(r, a, c.recipe.Options) })
 	}
-	switch c.output.format {
-	case "json":
-		return render.JSON(w, r)
-	case "yaml":
-		return render.YAML(w, r)
-	case "csv":
-		return render.JoinCSV(w, r)
-	}
-	return render.JoinText(w, r)
+	return renderReport(w, c.output.format, r, render.JoinText, render.JoinCSV)
 }

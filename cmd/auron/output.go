@@ -12,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/pflag"
 
+	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample/table"
 )
 
@@ -70,9 +71,9 @@ func (o *output) check(t *table.Table, locations []string) error {
 }
 
 // write renders the report in full, and only then puts it where it belongs.
-func (o *output) write(stdout io.Writer, render func(io.Writer) error) error {
+func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 	var buf bytes.Buffer
-	if err := render(&buf); err != nil {
+	if err := fill(&buf); err != nil {
 		return err
 	}
 	if o.path == "" {
@@ -91,6 +92,19 @@ func (o *output) write(stdout io.Writer, render func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}
 	return nil
+}
+
+// renderReport writes a report in a format, given its own ways to write text and CSV.
+func renderReport[R any](w io.Writer, format string, r R, text, csv func(io.Writer, R) error) error {
+	switch format {
+	case "json":
+		return render.JSON(w, r)
+	case "yaml":
+		return render.YAML(w, r)
+	case "csv":
+		return csv(w, r)
+	}
+	return text(w, r)
 }
 
 // gate fails if the verdict is skewed and the user asked for that.

@@ -82,14 +82,7 @@ func (c *skewCommand) check(locations []string) error {
 }
 
 func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
-	t, err := c.source.open(ctx, locations)
-	if err != nil {
-		return err
-	}
-	if err := c.output.check(t, locations); err != nil {
-		return err
-	}
-	plan, err := sample.NewPlan(ctx, t, c.scan)
+	plan, err := c.source.plan(ctx, locations, c.scan, &c.output)
 	if err != nil {
 		return err
 	}
@@ -121,13 +114,5 @@ func (c *skewCommand) render(w io.Writer, profile *sketch.Table, r *report.Skew)
 			func(action report.Action) (report.Advice, error) { return advice.SkewRemedy(profile, 0, c.job, action) },
 			func(a report.Advice) (string, error) { return recipe.Skew(r, a, c.recipe.Options) })
 	}
-	switch c.output.format {
-	case "json":
-		return render.JSON(w, r)
-	case "yaml":
-		return render.YAML(w, r)
-	case "csv":
-		return render.CSV(w, r)
-	}
-	return render.Text(w, r)
+	return renderReport(w, c.output.format, r, render.Text, render.CSV)
 }

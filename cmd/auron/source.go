@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/auron/auron/report"
+	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch/key"
 )
@@ -54,4 +55,16 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 	}
 	prepareHeap(t)
 	return t, nil
+}
+
+// plan opens a table, checks that the output lies outside it, and plans its scan.
+func (s *source) plan(ctx context.Context, locations []string, opts sample.Options, o *output) (*sample.Plan, error) {
+	t, err := s.open(ctx, locations)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.check(t, locations); err != nil {
+		return nil, err
+	}
+	return sample.NewPlan(ctx, t, opts)
 }
