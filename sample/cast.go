@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -27,7 +28,7 @@ func (c *converter) apply(v *key.Vector) key.Vector {
 	out := c.out
 	switch {
 	case v.Index != nil:
-		c.index = resize(c.index, len(v.Index)+1)[:len(v.Index)] // never nil
+		c.index = kernel.Resize(c.index, len(v.Index)+1)[:len(v.Index)] // never nil
 		for row, i := range v.Index {
 			c.index[row] = c.places[i]
 		}
@@ -44,7 +45,7 @@ func (c *converter) load(v *key.Vector) {
 	if c.source, c.out.Dictionary = v.Dictionary, 0; v.Dictionary != 0 {
 		c.out.Dictionary = parquet.NewDictionary()
 	}
-	c.places = resize(c.places, v.Len()+1)
+	c.places = kernel.Resize(c.places, v.Len()+1)
 	for i := range c.places {
 		value := key.Null
 		if i < v.Len() {

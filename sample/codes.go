@@ -70,7 +70,7 @@ func (c *codeCounts) reset(slots []*slot, rows int) bool {
 			return false
 		}
 	}
-	c.counts = resize(c.counts, size)
+	c.counts = kernel.Resize(c.counts, size)
 	clear(c.counts)
 	return true
 }
@@ -93,7 +93,7 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 		sink.AddNulls(int(counts[len(counts)-1]))
 		counts = counts[:len(counts)-1]
 	}
-	c.weights = resize(c.weights, batchRows)
+	c.weights = kernel.Resize(c.weights, batchRows)
 	for start := 0; start < len(counts); start += batchRows {
 		tuples, weights := kernel.Nonzero(c.tuples[:], c.weights, counts[start:min(start+batchRows, len(counts))])
 		n := len(tuples)
@@ -104,7 +104,7 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 			tuples[j] += uint32(start)
 		}
 		for i := len(slots) - 1; i > 0; i-- {
-			base, index := uint32(c.dictionaries[i].Len()+1), resize(slots[i].index, n)
+			base, index := uint32(c.dictionaries[i].Len()+1), kernel.Resize(slots[i].index, n)
 			for j, tuple := range tuples {
 				index[j], tuples[j] = tuple%base, tuple/base
 			}

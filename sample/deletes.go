@@ -10,6 +10,7 @@ import (
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sample/table/snapshot"
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -86,7 +87,7 @@ func (s *schema) deleteColumns(d snapshot.ValueDeletes) []int {
 // liveRows returns 1 for each row of a piece that passes the filter and is not deleted.
 func (r *reader) liveRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
 	g := &r.plan.groups[pc.group]
-	if r.passBuf = resize(r.passBuf, pc.rows); g.undecided {
+	if r.passBuf = kernel.Resize(r.passBuf, pc.rows); g.undecided {
 		if err := r.applyFilter(file, pc); err != nil {
 			return nil, err
 		}

@@ -3,10 +3,10 @@ package sample
 import (
 	"bytes"
 	"context"
-	"slices"
 
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -134,7 +134,7 @@ func (r *reader) advance(n int) []uint32 {
 		r.passing -= n
 		return nil
 	}
-	r.selected = resize(r.selected, n)
+	r.selected = kernel.Resize(r.selected, n)
 	selected, count := r.selected, 0
 	for row, passes := range r.pass[:n] {
 		selected[count] = uint32(row)
@@ -149,7 +149,7 @@ func (r *reader) next(n int) (key.Batch, error) {
 	batch, err := r.columns.read(n)
 	if selected := r.advance(n); err == nil && selected != nil && len(selected) < n {
 		for i, s := range r.columns.slots {
-			s.index = resize(s.index, batchRows)[:len(selected)]
+			s.index = kernel.Resize(s.index, batchRows)[:len(selected)]
 			if index := batch[i].Index; index == nil {
 				copy(s.index, selected)
 			} else {
@@ -207,5 +207,3 @@ func (r *reader) gather(v *key.Vector) key.Vector {
 	}
 	return key.Vector{Values: *out}
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

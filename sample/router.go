@@ -105,7 +105,7 @@ func (r *router) route(stored key.Batch, weights []uint32) {
 		}
 		batch = r.expanded
 	}
-	r.hashes = resize(r.hashes, batch.Rows())
+	r.hashes = kernel.Resize(r.hashes, batch.Rows())
 	r.hasher.Hash(r.hashes, batch)
 	reducers := r.hasher.SparkHash(batch)
 	kernel.Pmod(reducers, len(r.found.Loads))
@@ -131,7 +131,7 @@ func (r *router) route(stored key.Batch, weights []uint32) {
 // requires. It returns the weights of the other rows.
 func (r *router) setNullsApart(weights []uint32) []uint32 {
 	v := &r.cast[0]
-	r.index, r.weights = resize(r.index, len(v.Index))[:0], r.weights[:0]
+	r.index, r.weights = kernel.Resize(r.index, len(v.Index))[:0], r.weights[:0]
 	var nulls int64
 	for row, i := range v.Index {
 		if int(i) == v.Len() {

@@ -39,10 +39,10 @@ func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
 	t.Columns, t.RowGroups = p.topLevel(), len(p.groups)
 	for k, indexes := range p.keyColumns {
 		var names []string
-		var types key.Types
 		for _, i := range indexes {
-			names, types = append(names, p.columns[i].spelled.String()), append(types, p.columns[i].typ)
+			names = append(names, p.columns[i].spelled.String())
 		}
+		types := p.storedTypes(k)
 		if p.join != nil {
 			types = p.join.types
 		}

@@ -152,8 +152,7 @@ func (c *scanColumn) bind(f *table.File, file *parquet.Schema) (*parquet.Leaf, e
 	case node == nil:
 		return nil, nil
 	case node.Leaf.Collation != "":
-		return nil, fmt.Errorf("%s: %s has the collation %s, which is not supported: Spark does not compare it by its bytes",
-			f.Name(), spelled, node.Leaf.Collation)
+		return nil, fmt.Errorf("%s: %s %s", f.Name(), spelled, parquet.CollationRefusal(node.Leaf.Collation))
 	}
 	widened, ok := key.Widen(c.typ, node.Leaf.Type)
 	if !ok {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -71,7 +72,7 @@ func (l *lockstep) open(p *Plan, file io.ReaderAt, pc piece, columns []int) erro
 		l.spare = append(l.spare, new(slot))
 	}
 	l.plan, l.group, l.slots = p, &p.groups[pc.group], l.spare[:len(columns)]
-	l.vectors = resize(l.vectors, len(columns))
+	l.vectors = kernel.Resize(l.vectors, len(columns))
 	for i, s := range l.slots {
 		s.column = columns[i]
 		if c, t := &l.group.chunks[s.column], p.columns[s.column].typ; c.Leaf != nil {

@@ -48,7 +48,7 @@ func (b *block) add(batch key.Batch, weights []uint32, weighted bool) {
 		b.weights = append(b.weights, weights...)
 	}
 	hashes := b.hashes[at:]
-	b.rowCounts = resize(b.rowCounts, len(hashes))
+	b.rowCounts = kernel.Resize(b.rowCounts, len(hashes))
 	kernel.CountCells(b.rowCounts, b.counts, hashes, weights)
 	if kernel.Max(b.rowCounts) <= b.slack {
 		return
@@ -66,7 +66,7 @@ func (b *block) add(batch key.Batch, weights []uint32, weighted bool) {
 
 // findStrangers returns the rows that do not own their cell, though it is owned or rowCounts shows it heavy.
 func (b *block) findStrangers(hashes []uint64) []uint32 {
-	b.rowOwners, b.strangers = resize(b.rowOwners, len(hashes)), resize(b.strangers, len(hashes))
+	b.rowOwners, b.strangers = kernel.Resize(b.rowOwners, len(hashes)), kernel.Resize(b.strangers, len(hashes))
 	kernel.LookUp(b.rowOwners, b.owners, hashes)
 	return kernel.Strangers(b.strangers, hashes, b.rowOwners, b.rowCounts, b.slack)
 }
@@ -75,7 +75,7 @@ func (b *block) findStrangers(hashes []uint64) []uint32 {
 // from their cells into totals, which leaves each owner's.
 func (b *block) settle(totals *[cells]uint32) {
 	const step = 1024
-	b.rowCounts = resize(b.rowCounts, step)
+	b.rowCounts = kernel.Resize(b.rowCounts, step)
 	clear(b.rowCounts)
 	for start := 0; start < len(b.hashes); start += step {
 		for _, i := range b.findStrangers(b.hashes[start:min(start+step, len(b.hashes))]) {

@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
@@ -100,7 +99,7 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 	hashes := b.block.extend(n)
 	b.hasher.Hash(hashes, batch)
 	b.block.add(batch, weights, weighted)
-	b.picked = resize(b.picked, n)
+	b.picked = kernel.Resize(b.picked, n)
 	b.sample(batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
 	if !b.samplesAll() {
 		b.sketch(batch, hashes, weights, weighted)
@@ -114,7 +113,7 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
 	t := &b.sampled
 	if len(t.entries) > 0 {
-		b.homes = resize(b.homes, len(rows))
+		b.homes = kernel.Resize(b.homes, len(rows))
 		rows = countAtHome(t, hashes, weights, rows, b.homes)
 	}
 	for _, row := range rows {
@@ -229,5 +228,3 @@ func bit(b bool) int {
 	}
 	return 0
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

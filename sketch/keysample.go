@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/auron/auron/sketch/kernel"
 )
 
 // ExactKeys is the number of distinct keys up to which a profile is exact.
@@ -78,7 +80,7 @@ func (s *sorter) sort(l list[int64]) list[int64] {
 		limit = max(limit, l.entries[i].hash)
 	}
 	shift := uint(max(0, bits.Len64(limit)-bits.Len(uint(len(l.entries)))))
-	s.starts, s.sorted = resize(s.starts, int(limit>>shift)+2), resize(s.sorted, len(l.entries))
+	s.starts, s.sorted = kernel.Resize(s.starts, int(limit>>shift)+2), kernel.Resize(s.sorted, len(l.entries))
 	starts, sorted := s.starts, s.sorted
 	clear(starts)
 	for i := range l.entries {

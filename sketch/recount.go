@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -42,7 +43,7 @@ func (p *Profile) NewRecounter(names []key.Name) *Recounter {
 
 // Add implements [Sink].
 func (r *Recounter) Add(b key.Batch, weights []uint32) {
-	r.hashes = resize(r.hashes, b.Rows())
+	r.hashes = kernel.Resize(r.hashes, b.Rows())
 	r.hasher.Hash(r.hashes, b)
 	for row, hash := range r.hashes {
 		switch rows := r.counts.find(hash); {

@@ -3,6 +3,7 @@ package filter
 import (
 	"slices"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -70,7 +71,7 @@ func (j *joined) Judge(stats []Stats) Verdict {
 
 func (j *joined) Apply(columns []key.Vector, pass []byte) {
 	j.parts[0].Apply(columns, pass)
-	j.buf = resize(j.buf, len(pass))
+	j.buf = kernel.Resize(j.buf, len(pass))
 	for _, part := range j.parts[1:] {
 		part.Apply(columns, j.buf)
 		if j.all {
@@ -127,7 +128,7 @@ func (c *columnTest) Apply(columns []key.Vector, pass []byte) {
 		return
 	}
 	if v.Dictionary == 0 || v.Dictionary != c.dictionary {
-		c.dictionary, c.passes = v.Dictionary, resize(c.passes, v.Len())
+		c.dictionary, c.passes = v.Dictionary, kernel.Resize(c.passes, v.Len())
 		c.test.apply(&v.Values, c.passes)
 		c.passes = append(c.passes, bit(c.nullsPass))
 	}
@@ -228,5 +229,3 @@ func bit(b bool) byte {
 	}
 	return 0
 }
-
-func resize(s []byte, n int) []byte { return slices.Grow(s[:0], n)[:n] }

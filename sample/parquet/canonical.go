@@ -23,7 +23,7 @@ func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
 	n := len(stored) / l.width
 	switch {
 	case l.physical == format.FixedLenByteArray && l.reading != asFloat16:
-		buf.Spans = resize(buf.Spans, n)
+		buf.Spans = kernel.Resize(buf.Spans, n)
 		for i := range buf.Spans {
 			buf.Spans[i] = key.Span{Start: uint32(i * l.width), End: uint32((i + 1) * l.width)}
 		}
@@ -33,7 +33,7 @@ func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
 	case l.physical == format.Int64:
 		return l.adjustTimes(unsafecast.Slice[int64](stored))
 	}
-	buf.Words = resize(buf.Words, n)
+	buf.Words = kernel.Resize(buf.Words, n)
 	words := buf.Words
 	switch {
 	case l.physical == format.Int32 && l.reading == asUnsigned:
@@ -83,7 +83,7 @@ func float16(half uint16) float64 {
 // fromUint64 makes wide decimals.
 func fromUint64(buf *key.Values, stored []uint64) key.Values {
 	const size = 9 // a sign byte, then the digits
-	buf.Data, buf.Spans = resize(buf.Data, size*len(stored)+padding)[:size*len(stored)], resize(buf.Spans, len(stored))
+	buf.Data, buf.Spans = kernel.Resize(buf.Data, size*len(stored)+padding)[:size*len(stored)], kernel.Resize(buf.Spans, len(stored))
 	data, spans := buf.Data, buf.Spans
 	for i, v := range stored {
 		data[size*i] = 0
@@ -169,5 +169,3 @@ func (l *Leaf) statistic(stored []byte) (key.Value, bool) {
 	v.Bytes = strings.Clone(v.Bytes)
 	return v, true
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

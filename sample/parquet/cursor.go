@@ -208,7 +208,7 @@ func (c *Cursor) Read(n int) (key.Vector, error) {
 	if defined := c.leaf.maxDefinition; defined == 0 || c.definitions.skipRepeats(n, defined) {
 		return c.readValues(n)
 	}
-	c.levels = resize(c.levels, n)
+	c.levels = kernel.Resize(c.levels, n)
 	if err := c.definitions.read(c.levels); err != nil {
 		return key.Vector{}, err
 	}
@@ -242,7 +242,7 @@ func (c *Cursor) readValues(n int) (key.Vector, error) {
 		values, err := c.values.read(n)
 		return key.Vector{Values: c.widen(&c.wide, values)}, err
 	}
-	c.index = resize(c.index, n)
+	c.index = kernel.Resize(c.index, n)
 	if err := c.codes.read(c.index); err != nil {
 		return key.Vector{}, err
 	}

@@ -56,6 +56,9 @@ func (r *pageReader) need(n, want int) error {
 	return readFull(r.file, r.window[kept:], r.offset+int64(kept))
 }
 
+// needBody is need for the start of a page. It reads on into the next header.
+func (r *pageReader) needBody(n int) error { return r.need(n, max(n+headerGuess, readAhead)) }
+
 // advance passes over n bytes, whether or not they have been read.
 func (r *pageReader) advance(n int) {
 	r.offset += int64(n)
@@ -111,7 +114,7 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	if r.isCut {
 		size = min(size, prefixSize+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
 	}
-	if err := r.need(size, max(size+headerGuess, readAhead)); err != nil {
+	if err := r.needBody(size); err != nil {
 		return nil, nil, err
 	}
 	stored := r.window[:size]

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/json"
-	"maps"
 	"strings"
 	"time"
 )
@@ -42,6 +41,22 @@ func readSparkHints(properties []keyValue) sparkHints {
 	return h
 }
 
+// Collation returns the collation that a field's __COLLATIONS in Spark's JSON
+// schema name, or "" if it compares by its bytes.
+func Collation(collations map[string]string) string {
+	for _, collation := range collations {
+		if _, name, _ := strings.Cut(collation, "."); !strings.EqualFold(name, "UTF8_BINARY") {
+			return name
+		}
+	}
+	return ""
+}
+
+// CollationRefusal says, after a column's name, why its collation rules it out.
+func CollationRefusal(collation string) string {
+	return "has the collation " + collation + ", which is not supported: Spark does not compare it by its bytes"
+}
+
 // collation returns the collation of the string at a path of struct fields,
 // or "" if it compares by its bytes.
 func (h sparkHints) collation(path []string) string {
@@ -49,12 +64,7 @@ func (h sparkHints) collation(path []string) string {
 		return ""
 	}
 	if len(path) == 0 {
-		for collation := range maps.Values(h.schema.Metadata.Collations) {
-			if _, name, _ := strings.Cut(collation, "."); !strings.EqualFold(name, "UTF8_BINARY") {
-				return name
-			}
-		}
-		return ""
+		return Collation(h.schema.Metadata.Collations)
 	}
 	var parent struct{ Fields []sparkField }
 	if json.Unmarshal(h.schema.Type, &parent) != nil {

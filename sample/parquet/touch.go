@@ -20,8 +20,8 @@ func Touch(file io.ReaderAt, chunk Chunk, skip, n int64) error {
 			return err
 		}
 		passed += int64(r.header.values())
-		if size := int(r.header.CompressedSize); passed > skip || r.header.Type == format.DictionaryPage {
-			if err := r.need(size, max(size+headerGuess, readAhead)); err != nil {
+		if passed > skip || r.header.Type == format.DictionaryPage {
+			if err := r.needBody(int(r.header.CompressedSize)); err != nil {
 				return err
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/delta"
 	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -152,7 +153,7 @@ func (d *valueDecoder) read(n int) (key.Values, error) {
 	if n >= len(d.offsets) {
 		return key.Values{}, errShortPage
 	}
-	d.buf.Spans = resize(d.buf.Spans, n)
+	d.buf.Spans = kernel.Resize(d.buf.Spans, n)
 	for i := range d.buf.Spans {
 		start, end := d.offsets[i], d.offsets[i+1]
 		if start > end || int(end) > len(d.data) {
@@ -170,7 +171,7 @@ func (d *valueDecoder) readPrefixed(n int) (key.Values, error) {
 	if 4*n > len(data) {
 		return key.Values{}, errShortPage
 	}
-	d.buf.Spans = resize(d.buf.Spans, n)
+	d.buf.Spans = kernel.Resize(d.buf.Spans, n)
 	spans := d.buf.Spans
 	for i := range spans {
 		start := end + 4

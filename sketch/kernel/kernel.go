@@ -5,7 +5,10 @@
 // few that are left. Results are the same on every machine.
 package kernel
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Span locates one byte string in some data.
 type Span struct{ Start, End uint32 }
@@ -13,6 +16,10 @@ type Span struct{ Start, End uint32 }
 // Padding is the spare capacity that lets the vector code read strings. Data
 // with less is hashed by the Go loops.
 const Padding = 32
+
+// Resize returns a buffer of n elements, in the memory of s if that is large
+// enough. What it holds is not defined.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
 // vectorRows returns how many of n rows go to the vector code.
 func vectorRows(n int) int {

@@ -1,8 +1,6 @@
 package key
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sketch/kernel"
 )
 
@@ -32,7 +30,7 @@ func (c *valueHashes[H]) stale(v *Vector) bool {
 	if v.Dictionary != 0 && v.Dictionary == c.dictionary {
 		return false
 	}
-	c.dictionary, c.hashes = v.Dictionary, resize(c.hashes, v.Len()+1)
+	c.dictionary, c.hashes = v.Dictionary, kernel.Resize(c.hashes, v.Len()+1)
 	return true
 }
 
@@ -45,7 +43,7 @@ func NewHasher(types Types) *Hasher {
 func (h *Hasher) Hash(dst []uint64, b Batch) {
 	h.hashColumn(dst, b, 0)
 	for c := 1; c < len(b); c++ {
-		h.column = resize(h.column, len(dst))
+		h.column = kernel.Resize(h.column, len(dst))
 		h.hashColumn(h.column, b, c)
 		kernel.LinkAll(dst, h.column)
 	}
@@ -65,7 +63,7 @@ func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 		gather(dst, known.hashes, v.Index)
 	default:
 		words := &h.gathered[c].Words
-		*words = resize(*words, len(dst))
+		*words = kernel.Resize(*words, len(dst))
 		gather(*words, v.Words, v.Index)
 		kernel.HashWords(dst, *words)
 		v.eachNull(func(row int) { dst[row] = nullHash })
@@ -75,7 +73,7 @@ func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 // SparkHash returns [Types.SparkHash] of each row of the batch that was last
 // given to Hash. The result lasts until the next call.
 func (h *Hasher) SparkHash(b Batch) []uint32 {
-	h.spark = resize(h.spark, b.Rows())
+	h.spark = kernel.Resize(h.spark, b.Rows())
 	hashes := h.spark
 	kernel.Fill(hashes, sparkSeed)
 	for c, t := range h.types {
@@ -92,7 +90,7 @@ func (h *Hasher) SparkHash(b Batch) []uint32 {
 			gather(hashes, h.first.hashes, v.Index)
 			continue
 		case t.IsBytes():
-			rows.Data, rows.Spans = v.Data, resize(rows.Spans, len(hashes))
+			rows.Data, rows.Spans = v.Data, kernel.Resize(rows.Spans, len(hashes))
 			gather(rows.Spans, v.Spans, v.Index)
 		}
 		if v.hasNulls() {
@@ -120,5 +118,3 @@ func gather[T any](dst, values []T, index []uint32) {
 		dst[row] = v
 	}
 }
-
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

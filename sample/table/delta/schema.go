@@ -78,10 +78,8 @@ func (t *dataType) fields(parent *snapshot.Field, mode string) []*snapshot.Field
 		default:
 			f.SetType(name, kinds)
 		}
-		for _, collation := range declared.Metadata.Collations {
-			if _, name, _ := strings.Cut(collation, "."); f.Shape == parquet.Scalar && !strings.EqualFold(name, "UTF8_BINARY") {
-				f.Refusal = "has the collation " + name + ", which is not supported: Spark does not compare it by its bytes"
-			}
+		if collation := parquet.Collation(declared.Metadata.Collations); collation != "" && f.Shape == parquet.Scalar {
+			f.Refusal = parquet.CollationRefusal(collation)
 		}
 		fields[i] = f
 	}
