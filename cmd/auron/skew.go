@@ -62,8 +62,6 @@ func (c *skewCommand) check(locations []string) error {
 	switch {
 	case len(locations) == 0:
 		return errors.New("no table given")
-	case len(c.scan.Keys) == 0:
-		return errors.New("no key given: name its columns with --key")
 	case c.job.Ordered && c.job.Op != report.Window:
 		return errors.New("--ordered goes with --op window")
 	case c.recipe.OrderBy != "" && c.job.Op != report.Window:
