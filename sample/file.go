@@ -37,7 +37,7 @@ func (f *openFile) close() { _ = f.reader.Close() }
 func (f *openFile) footer() (*parquet.Footer, error) {
 	from := *f
 	if f.Store.IsRemote() {
-		from.reader = footerOnly{f.reader, f.Size, &f.plan.lastTail}
+		from.reader = footerOnly{f.reader, f.Size, f.plan.lastTail}
 	}
 	footer, err := parquet.ReadFooter(&from, f.Size)
 	if err != nil {

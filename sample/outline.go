@@ -26,6 +26,8 @@ type outline struct {
 
 // eachOutline reads the outlines of some of the table's files, and commits them in order.
 func (p *Plan) eachOutline(ctx context.Context, files []int, commit func(file int, o outline) error) error {
+	m := p.startMeter(ReadingFooters, int64(len(files)), 1)
+	defer m.end()
 	run := func(files []int, workers int) error {
 		return inOrder(ctx, workers, len(files), func(ctx context.Context, _, task int) (o outline, err error) {
 			file, err := p.open(ctx, &p.table.Files[files[task]])
@@ -33,6 +35,7 @@ func (p *Plan) eachOutline(ctx context.Context, files []int, commit func(file in
 				return o, err
 			}
 			defer file.close()
+			defer m.add(1)
 			if o.footer, err = file.footer(); err == nil {
 				o.deleted, err = readDeleted(ctx, file.File, o.footer)
 			}

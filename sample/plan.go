@@ -26,9 +26,11 @@ type Plan struct {
 	fileCount int // of those that the filter's partitions leave
 	fileBytes int64
 	groups    []rowGroup
-	bytesRead atomic.Int64
-	remote    bool         // whether any file is
-	lastTail  atomic.Int64 // the size of a remote footer, as a guess at the next
+	remote    bool // whether any file is
+
+	// A plan shares these with its parts.
+	bytesRead *atomic.Int64
+	lastTail  *atomic.Int64 // the size of a remote footer, as a guess at the next
 }
 
 // rowGroup is a row group, with what the scan needs of each column.
@@ -68,7 +70,7 @@ func NewPlan(ctx context.Context, t *table.Table, opts Options) (*Plan, error) {
 
 func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*Plan, error) {
 	p := &Plan{request: r, schema: schema{table: t, layouts: map[uint64][]*parquet.Leaf{}}}
-	p.remote = t.IsRemote()
+	p.remote, p.bytesRead, p.lastTail = t.IsRemote(), new(atomic.Int64), new(atomic.Int64)
 	p.declare()
 	if err := p.addColumns(); err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ type Options struct {
 	Partitions int
 	// Workers is the most files or row groups read at once; zero means one per CPU.
 	Workers int
+	// Progress, if set, is told how far the work has come. It gets one call at a time, and should return at once.
+	Progress func(Progress)
 }
 
 // Scan lists the table at the given files, folders or globs, and profiles it.

@@ -3,6 +3,7 @@ package sample
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -35,23 +36,54 @@ func (p *Plan) pieces() []piece {
 
 // Scan reads the planned rows and returns the table's profile.
 func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
+	if p.isWhole() {
+		return p.scanWhole(ctx)
+	}
+	return p.scanParts(ctx)
+}
+
+// scanWhole is Scan for a plan whose keys are all read at once.
+func (p *Plan) scanWhole(ctx context.Context) (*sketch.Table, error) {
+	t := p.newTable()
+	if err := p.measure(ctx, t.Keys); err != nil {
+		return nil, err
+	}
+	if err := p.fill(ctx, t, p.pieces()); err != nil {
+		return nil, err
+	}
+	t.BytesRead = p.bytesRead.Load()
+	return t, nil
+}
+
+// newTable returns what the footers say of the table, with an empty profile for each key.
+func (p *Plan) newTable() *sketch.Table {
 	t := &sketch.Table{Path: p.table.Path, Format: p.table.Format, Files: p.fileCount, Bytes: p.fileBytes, Where: p.Where}
 	t.Columns, t.RowGroups = p.topLevel(), len(p.groups)
-	for k, indexes := range p.keyColumns {
-		var names []string
-		for _, i := range indexes {
-			names = append(names, p.columns[i].spelled.String())
-		}
-		types := p.storedTypes(k)
-		if p.join != nil {
-			types = p.join.types
-		}
-		t.Keys = append(t.Keys, sketch.New(names, types, p.Partitions))
-		for _, path := range p.saltColumns(k) {
-			t.Keys[k].SaltColumns = append(t.Keys[k].SaltColumns, path.String())
-		}
+	for k := range p.keyColumns {
+		t.Keys = append(t.Keys, p.newProfile(k))
 	}
-	pieces := p.pieces()
+	return t
+}
+
+// newProfile returns the empty profile of the k'th key.
+func (p *Plan) newProfile(k int) *sketch.Profile {
+	var names []string
+	for _, i := range p.keyColumns[k] {
+		names = append(names, p.columns[i].spelled.String())
+	}
+	types := p.storedTypes(k)
+	if p.join != nil {
+		types = p.join.types
+	}
+	profile := sketch.New(names, types, p.Partitions)
+	for _, path := range p.saltColumns(k) {
+		profile.SaltColumns = append(profile.SaltColumns, path.String())
+	}
+	return profile
+}
+
+// fill reads some pieces into the table's profiles.
+func (p *Plan) fill(ctx context.Context, t *sketch.Table, pieces []piece) error {
 	newBuilder := func(k int) *sketch.Builder { return t.Keys[k].NewBuilder() }
 	take := func(builders []*sketch.Builder) (heavy []*sketch.Heavy) {
 		for _, b := range builders {
@@ -59,7 +91,7 @@ func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
 		}
 		return heavy
 	}
-	err := readPieces(ctx, p, pieces, newBuilder, take, func(task int, heavy []*sketch.Heavy) error {
+	return readPieces(ctx, p, pieces, newBuilder, take, func(task int, heavy []*sketch.Heavy) error {
 		t.RowsRead += int64(pieces[task].rows)
 		for k, profile := range t.Keys {
 			if err := profile.AddHeavy(heavy[k], int64(pieces[task].group)+1); err != nil {
@@ -68,32 +100,29 @@ func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
 		}
 		return nil
 	})
-	if err == nil {
-		err = p.measure(ctx, t.Keys)
-	}
-	if err != nil {
-		return nil, err
-	}
-	t.BytesRead = p.bytesRead.Load()
-	return t, nil
 }
 
 // Recount reads the rows again to count some keys exactly. It takes the
 // result of Scan, and for each of its profiles the keys to count.
 func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name) error {
-	wanted := false
-	for _, n := range names {
-		wanted = wanted || len(n) > 0
+	var wanted []int
+	for k := range names {
+		if len(names[k]) > 0 {
+			wanted = append(wanted, k)
+		}
 	}
-	if !wanted {
-		return nil
+	for keys := range slices.Chunk(wanted, keysAtOnce) {
+		part := p.part(keys)
+		err := readPieces(ctx, part, part.pieces(),
+			func(k int) *sketch.Recounter { return t.Keys[keys[k]].NewRecounter(names[keys[k]]) },
+			func([]*sketch.Recounter) struct{} { return struct{}{} },
+			func(int, struct{}) error { return nil })
+		if err != nil {
+			return err
+		}
+		t.BytesRead = p.bytesRead.Load()
 	}
-	err := readPieces(ctx, p, p.pieces(),
-		func(k int) *sketch.Recounter { return t.Keys[k].NewRecounter(names[k]) },
-		func([]*sketch.Recounter) struct{} { return struct{}{} },
-		func(int, struct{}) error { return nil })
-	t.BytesRead = p.bytesRead.Load()
-	return err
+	return nil
 }
 
 // readPieces feeds each piece's keys to sinks, of which each worker has one
@@ -106,6 +135,12 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 		sinks []S
 		fed   []sketch.Sink // each sink, or what leads to it
 	}
+	var rows int64
+	for _, pc := range pieces {
+		rows += int64(pc.rows)
+	}
+	m := p.startMeter(ReadingRows, rows, 1)
+	defer m.end()
 	ahead := p.fetchAhead(ctx, pieces)
 	defer ahead.stop()
 	workers := make([]worker, min(p.Workers, len(pieces)))
@@ -119,6 +154,7 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 			}
 		}
 		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.fed[k] })
+		m.add(int64(pieces[task].rows))
 		return take(w.sinks), err
 	}, commit)
 	if err != nil {
