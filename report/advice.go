@@ -32,6 +32,9 @@ type Advice struct {
 	// Before and After are what the heaviest task reads from the shuffle.
 	Before Task `json:"before"`
 	After  Task `json:"after"`
+	// Effect has the same for every task. It is nil for the operations that
+	// combine rows before the shuffle, whose tasks are not modelled one by one.
+	Effect *Effect `json:"-"`
 	// RowsCopied is the rows that the remedy duplicates or sends to every executor.
 	RowsCopied  int64 `json:"rows_copied"`
 	RowsDropped int64 `json:"rows_dropped,omitempty"`

@@ -31,6 +31,8 @@ type Job struct {
 	Cluster Cluster `json:"-"`
 	// Top is how many keys to list. Hot keys are listed even beyond it.
 	Top int `json:"-"`
+	// Ranks asks for each key's curve of rows per key, which takes some milliseconds.
+	Ranks bool `json:"-"`
 	// DefaultValues are further values to class as placeholders.
 	DefaultValues []string `json:"-"`
 }

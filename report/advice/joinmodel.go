@@ -45,7 +45,7 @@ func (j *join) hashed(name key.Name) (key.Types, key.Name) {
 
 func (j *join) model() *joinModel {
 	partitions := j.sides[left].partitions
-	m := &joinModel{join: j, model: &model{job: j.job, loads: make([]weight, partitions)}}
+	m := &joinModel{join: j, model: &model{job: j.job, loads: make([]weight, partitions), nullSafe: j.NullSafe}}
 	m.salted = func(k *heavyKey, salt int) int {
 		types, name := j.hashed(k.name)
 		return saltedReducer(types, name, salt, partitions)

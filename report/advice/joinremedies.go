@@ -90,7 +90,7 @@ func (m *joinModel) broadcast() []report.Advice {
 	if all.bytes > m.broadcastLimit() && !m.forced {
 		return nil
 	}
-	a := m.advise(report.Broadcast, weight{}, nil, "The %s side is %s decoded. Broadcast it, and nothing is shuffled.", sideNames[i], report.Size(all.bytes))
+	a := m.advise(report.Broadcast, outcome{}, nil, "The %s side is %s decoded. Broadcast it, and nothing is shuffled.", sideNames[i], report.Size(all.bytes))
 	if m.looksSmall(i) {
 		a.Reason += " Its files are so small that Spark will do that unasked, unless autoBroadcastJoinThreshold is lowered."
 	}
@@ -116,7 +116,7 @@ func (m *joinModel) bypassNulls() []report.Advice {
 		how = "Filter them out by the cast value; Spark's own filter sees only the stored one."
 	}
 	keys := m.pick(func(k *heavyKey) bool { return k.hot && !m.CanMatch(k.name) })
-	return m.withOutput(m.advise(report.BypassNulls, heaviest(loads), keys,
+	return m.withOutput(m.advise(report.BypassNulls, m.withLoads(loads, keys), keys,
 		"A NULL key matches nothing, yet %s with one would be shuffled. %s", report.Count(bypassed.rows, "row"), how), nil)
 }
 
@@ -142,7 +142,7 @@ func (m *joinModel) splitBroadcast() []report.Advice {
 	if !slices.ContainsFunc(keys, func(k *heavyKey) bool { return m.CanMatch(k.name) || m.forced }) {
 		return nil
 	}
-	a := m.advise(report.SplitBroadcast, heaviest(m.without(keys)), keys,
+	a := m.advise(report.SplitBroadcast, m.withoutKeys(keys), keys,
 		"Join %s apart, without a shuffle, by broadcasting only their rows on the lighter side (%s). The other keys join as before; each table is read twice.",
 		list(keys), report.Size(all.bytes))
 	for i, k := range keys {
@@ -163,7 +163,11 @@ func (m *joinModel) leaveToAQE() []report.Advice {
 	if !p.Splits && !m.forced {
 		return nil
 	}
-	a := m.advise(report.AQE, p.after, nil, "Change nothing in the code. %s", p.Reason)
+	pieces := make([]weight, len(m.loads))
+	for at := range pieces {
+		pieces[at] = m.sideLoads[left][at].times(p.shares[left][at]).plus(m.sideLoads[right][at].times(p.shares[right][at]))
+	}
+	a := m.advise(report.AQE, m.withLoads(pieces, nil), nil, "Change nothing in the code. %s", p.Reason)
 	a.RowsCopied = whole(p.reread)
 	return m.withOutput(a, func(k *heavyKey) float64 { return p.shares[left][k.partition] * p.shares[right][k.partition] })
 }
@@ -204,5 +208,5 @@ func (m *joinModel) tryCast() []report.Advice {
 	if m.skewed() {
 		reason += " That leaves the skew: the other remedies here use try_cast too, and --remedy picks one."
 	}
-	return m.withOutput(m.advise(report.Rewrite, heaviest(m.loads), nil, "%s", reason), nil)
+	return m.withOutput(m.advise(report.Rewrite, m.unchanged(), nil, "%s", reason), nil)
 }

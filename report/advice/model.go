@@ -76,6 +76,9 @@ type model struct {
 	// forced is set when the user has chosen the remedy, which then treats
 	// every hot key, however little that gains.
 	forced bool
+	// nullSafe is set if the keys are hashed as in a join on <=>.
+	nullSafe bool
+	before   report.Tasks // once advise has needed it
 }
 
 func (m *model) target() float64 { return float64(m.job.TargetSize) }
@@ -130,14 +133,29 @@ func (m *model) without(keys []*heavyKey) []weight {
 	return loads
 }
 
+// reducer returns where a key would go with another number of partitions.
+func (m *model) reducer(k *heavyKey, partitions int) int {
+	if m.nullSafe {
+		return k.Types.NullSafe().Partition(k.Types.NullSafeName(k.name), partitions)
+	}
+	return k.Types.Partition(k.name, partitions)
+}
+
 // rest returns the load of the keys that the model does not follow.
 func (m *model) rest() weight {
 	return total(m.without(m.pick(func(*heavyKey) bool { return true })))
 }
 
-// advise starts a piece of advice that leaves the given heaviest task.
-func (m *model) advise(action report.Action, after weight, keys []*heavyKey, reason string, args ...any) report.Advice {
-	a := report.Advice{Action: action, Reason: fmt.Sprintf(reason, args...), Before: heaviest(m.loads).task(), After: after.task()}
+// advise starts a piece of advice that leaves the given shuffle.
+func (m *model) advise(action report.Action, after outcome, keys []*heavyKey, reason string, args ...any) report.Advice {
+	if m.before.Count == 0 {
+		before := m.unchanged()
+		m.before = before.tasks(m.target())
+	}
+	a := report.Advice{
+		Action: action, Reason: fmt.Sprintf(reason, args...), Before: heaviest(m.loads).task(), After: after.heaviest().task(),
+		Effect: &report.Effect{Before: m.before, After: after.tasks(m.target())},
+	}
 	for _, k := range keys {
 		a.Keys = append(a.Keys, report.Placement{Value: k.Value})
 	}
@@ -146,7 +164,7 @@ func (m *model) advise(action report.Action, after weight, keys []*heavyKey, rea
 
 // nothing is the advice to leave the job alone.
 func (m *model) nothing(reason string, args ...any) report.Advice {
-	return m.advise(report.None, heaviest(m.loads), nil, reason, args...)
+	return m.advise(report.None, m.unchanged(), nil, reason, args...)
 }
 
 // imbalance words the heaviest task's load beside the others'.

@@ -13,7 +13,7 @@ const forcedPieces = 2
 type salting struct {
 	keys   []*heavyKey
 	salts  [][]int // of each key's pieces
-	after  weight  // the heaviest task
+	after  outcome
 	copied float64 // rows
 }
 
@@ -31,8 +31,7 @@ func (m *model) salt() salting {
 		}
 	}
 	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
-	var s salting
-	var lump weight // the largest piece of one key
+	s := salting{after: outcome{loads: loads}}
 	matters, crowded := m.matters(), 1.25*m.fair()
 	for i := range m.keys {
 		k := &m.keys[i]
@@ -41,23 +40,24 @@ func (m *model) salt() salting {
 		if k.pieces > 1 && (matters(k) || k.copied.rows > 0 && k.hot) || matters(k) && collides {
 			s.keys = append(s.keys, k)
 		} else {
-			loads[at] = loads[at].plus(k.weight)
+			s.after.put(k, at, k.weight)
 		}
 	}
 	for _, k := range s.keys {
 		piece := k.minus(k.copied).times(1 / float64(k.pieces)).plus(k.copied)
 		salts := m.lightestSalts(k, loads)
 		for _, salt := range salts {
-			at := m.salted(k, salt)
-			loads[at] = loads[at].plus(piece)
+			s.after.put(k, m.salted(k, salt), piece)
 		}
 		s.salts = append(s.salts, salts)
-		lump = heaviest([]weight{lump, k.minus(k.copied).times(k.pieceShare()).plus(k.copied)})
 		if k.pieces > 1 {
 			s.copied += k.copied.rows * float64(k.pieces)
 		}
 	}
-	s.after = heaviest(append(loads, lump))
+	for i, k := range s.keys { // rows that are alike make one piece larger, taken here to be the first
+		at := m.salted(k, s.salts[i][0])
+		loads[at] = heaviest([]weight{loads[at], k.minus(k.copied).times(k.pieceShare()).plus(k.copied)})
+	}
 	return s
 }
 
@@ -90,7 +90,7 @@ type packing struct {
 	keys       []*heavyKey
 	partitions []int // of each key
 	own        int   // how many partitions those keys have
-	after      weight
+	after      outcome
 }
 
 // pack places the large keys, heaviest first, each on the lightest of their partitions.
@@ -98,24 +98,22 @@ func (m *model) pack() packing {
 	p := packing{keys: m.pick(m.matters())}
 	n := len(m.loads)
 	if len(p.keys) == 0 || n < 2 {
-		return packing{after: heaviest(m.loads)}
+		return packing{after: m.unchanged()}
 	}
 	others := total(m.loads).minus(weightOf(p.keys))
 	// Leave the others enough partitions to stay under the heaviest key or the fair share.
 	needed := int(math.Ceil(1.25 * others.bytes / max(p.keys[0].bytes, m.fair())))
 	p.own = min(len(p.keys), max(1, n-max(1, needed)))
-	loads := make([]weight, p.own)
+	p.after.loads = append(make([]weight, p.own, n), slices.Repeat([]weight{m.rest().times(1 / float64(n-p.own))}, n-p.own)...)
+	own := p.after.loads[:p.own]
 	for _, k := range p.keys {
-		at := slices.Index(loads, slices.MinFunc(loads, byBytes))
-		loads[at] = loads[at].plus(k.weight)
+		at := slices.Index(own, slices.MinFunc(own, byBytes))
+		p.after.put(k, at, k.weight)
 		p.partitions = append(p.partitions, at)
 	}
-	shared := slices.Repeat([]weight{m.rest().times(1 / float64(n-p.own))}, n-p.own)
 	matters := m.matters()
 	for _, k := range m.pick(func(k *heavyKey) bool { return !matters(k) }) {
-		at := k.Types.Partition(k.name, len(shared))
-		shared[at] = shared[at].plus(k.weight)
+		p.after.put(k, p.own+m.reducer(k, n-p.own), k.weight)
 	}
-	p.after = heaviest(append(loads, shared...))
 	return p
 }

@@ -52,7 +52,7 @@ func (m *model) spreadKeys(saltNote string) []report.Advice {
 // is; otherwise only one that helps short of that.
 func (m *model) partitioner(cure bool) []report.Advice {
 	p := m.pack()
-	if len(p.keys) == 0 || len(p.keys) == 1 && !m.forced || m.cures(p.after) != cure || !m.helps(p.after) {
+	if len(p.keys) == 0 || len(p.keys) == 1 && !m.forced || m.cures(p.after.heaviest()) != cure || !m.helps(p.after.heaviest()) {
 		return nil
 	}
 	reason := "Hashing puts several large keys on one reducer. Pack the %d largest onto %s of their own."
@@ -74,7 +74,7 @@ func (m *model) filter() []report.Advice {
 		return nil
 	}
 	dropped := weightOf(keys)
-	a := m.advise(report.Filter, heaviest(m.without(keys)), keys,
+	a := m.advise(report.Filter, m.withoutKeys(keys), keys,
 		"If the job does not need the rows of %s, drop them before the shuffle. They look like missing values, and are %s of it.",
 		list(keys), report.Percent(dropped.rows/total(m.loads).rows))
 	a.ChangesResult, a.RowsDropped = true, whole(dropped.rows)
@@ -86,7 +86,7 @@ func (s *side) broadcast(m *model) []report.Advice {
 	if s.job.Op != report.Shuffle || all.bytes > float64(s.job.BroadcastLimit) {
 		return nil
 	}
-	a := m.advise(report.Broadcast, weight{}, nil,
+	a := m.advise(report.Broadcast, outcome{}, nil,
 		"The table is %s decoded. In a join that need not keep its unmatched rows, broadcast it, and nothing is shuffled.",
 		report.Size(all.bytes))
 	a.RowsCopied = whole(all.rows)
@@ -102,11 +102,8 @@ func (m *model) morePartitions() []report.Advice {
 	} else if n <= float64(len(m.loads)) {
 		return nil
 	}
-	after := all.times(1 / n)
-	if len(m.keys) > 0 {
-		after = heaviest([]weight{after, m.keys[0].plus(all.minus(m.keys[0].weight).times(1 / n))})
-	}
-	if !m.forced && (!m.helps(after) || after.bytes >= heaviest(m.loads).bytes) {
+	after := m.repartitioned(n)
+	if most := after.heaviest(); !m.forced && (!m.helps(most) || most.bytes >= heaviest(m.loads).bytes) {
 		return nil
 	}
 	a := m.advise(report.Repartition, after, nil,
@@ -115,13 +112,26 @@ func (m *model) morePartitions() []report.Advice {
 	return []report.Advice{a}
 }
 
+// repartitioned predicts a shuffle into n partitions: even, but for the heaviest key.
+func (m *model) repartitioned(n float64) outcome {
+	all, kept := total(m.loads), int(min(n, report.MaxBars))
+	o := outcome{loads: slices.Repeat([]weight{all.times(1 / n)}, kept), each: n / float64(kept)}
+	if len(m.keys) > 0 {
+		k := &m.keys[0]
+		at := min(kept-1, int(float64(m.reducer(k, int(min(n, math.MaxInt32))))/o.each))
+		o.loads[at] = all.minus(k.weight).times(1 / n)
+		o.put(k, at, k.weight)
+	}
+	return o
+}
+
 // joinBack offers to take the hot keys out of a window that has no order.
 func (s *side) joinBack(m *model) []report.Advice {
 	keys := m.pick(m.matters())
 	if s.job.Ordered || len(keys) == 0 {
 		return nil
 	}
-	a := m.advise(report.Rewrite, heaviest(m.without(keys)), keys,
+	a := m.advise(report.Rewrite, m.withoutKeys(keys), keys,
 		"If the window has no ORDER BY, aggregate %s with GROUP BY and join the results back by broadcast. "+
 			"If it has one, pass --ordered: a salt would change its result.", list(keys))
 	a.RowsCopied = int64(len(keys))
@@ -131,19 +141,21 @@ func (s *side) joinBack(m *model) []report.Advice {
 // collectInTwoPhases offers to remove duplicates before collecting. What that
 // saves depends on the collected values, which the profile does not know.
 func (s *side) collectInTwoPhases(m *model) []report.Advice {
-	return []report.Advice{m.advise(report.Rewrite, heaviest(m.loads), nil,
+	return []report.Advice{m.advise(report.Rewrite, m.unchanged(), nil,
 		"Only for collect_set, and only if values repeat within a key: aggregate in two phases, "+
 			"first by the key and the value. The heavy task then gets each value once.")}
 }
 
 // rebalance offers Spark's REBALANCE hint, which cuts a reducer between map tasks.
 func (s *side) rebalance(m *model) []report.Advice {
-	after := heaviest(m.loads)
-	after = after.times(min(1, m.target()/after.bytes))
-	for _, k := range m.pick(isHot) {
-		after = heaviest([]weight{after, k.times(s.blockShare(k.name))})
+	after := m.withLoads(slices.Clone(m.loads), nil)
+	for at, w := range after.loads {
+		after.loads[at] = w.times(min(1, m.target()/w.bytes))
 	}
-	if !m.helps(after) {
+	for _, k := range m.pick(isHot) {
+		after.loads[k.partition] = heaviest([]weight{after.loads[k.partition], k.times(s.blockShare(k.name))})
+	}
+	if !m.helps(after.heaviest()) {
 		return nil
 	}
 	return []report.Advice{m.advise(report.Repartition, after, nil,
