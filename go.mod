@@ -38,7 +38,9 @@ require (
 	gocloud.dev v0.51.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.49.0
+	golang.org/x/term v0.47.0
 	google.golang.org/api v0.308.0
+	mvdan.cc/sh/v3 v3.13.1
 )
 
 require (

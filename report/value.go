@@ -58,15 +58,28 @@ func (v Value) Label() string {
 		if !value.Null && (t.Kind == key.String || readable) {
 			text = strconv.Quote(value.Bytes)
 		}
-		if width := runewidth.StringWidth(text); width > labelWidth {
-			text = runewidth.Truncate(text, labelWidth-10, "…") + runewidth.TruncateLeft(text, width-10, "")
-		}
-		parts[i] = text
+		parts[i] = Shorten(text, labelWidth)
 	}
 	if len(parts) == 1 {
 		return parts[0]
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+// cells measures text in the same way in every locale, so that a report does not depend on it.
+var cells = runewidth.Condition{StrictEmojiNeutral: true}
+
+// Width returns the columns of a terminal that some text takes.
+func Width(text string) int { return cells.StringWidth(text) }
+
+// Shorten cuts the middle out of text that is wider than the given columns.
+func Shorten(text string, width int) string {
+	whole, tail := Width(text), width*10/labelWidth
+	if whole <= width {
+		return text
+	}
+	end := strings.TrimLeft(cells.TruncateLeft(text, whole-tail, ""), " ") // the space stands for half a wide character
+	return cells.Truncate(text, width-tail, "…") + end
 }
 
 // Printable escapes whatever in a user's text could steer a terminal or end a line.

@@ -37,7 +37,7 @@ func (s *sizeFlag) Set(text string) error {
 	return nil
 }
 
-// choiceFlag is one of some words, in any case.
+// choiceFlag is one of some words, in any case, with spaces, hyphens or underscores alike.
 type choiceFlag[T ~string] struct {
 	value   *T
 	choices []T
@@ -47,25 +47,35 @@ type choiceFlag[T ~string] struct {
 func (c choiceFlag[T]) String() string { return string(*c.value) }
 func (c choiceFlag[T]) Type() string   { return "name" }
 
+func (c choiceFlag[T]) names() []string { return texts(c.choices) }
+
 func (c choiceFlag[T]) Set(text string) error {
-	word := T(strings.ToLower(strings.TrimSpace(text)))
-	if meant, ok := c.aliases[strings.NewReplacer(" ", "", "_", "", "-", "").Replace(string(word))]; ok {
-		word = meant
+	word := squeezed(text)
+	if meant, ok := c.aliases[word]; ok {
+		word = squeezed(meant)
 	}
-	if !slices.Contains(c.choices, word) {
+	i := slices.IndexFunc(c.choices, func(choice T) bool { return squeezed(choice) == word })
+	if i < 0 {
 		return fmt.Errorf("want one of %s", words(c.choices))
 	}
-	*c.value = word
+	*c.value = c.choices[i]
 	return nil
 }
 
-func words[T ~string](choices []T) string {
-	var texts []string
-	for _, c := range choices {
-		texts = append(texts, string(c))
-	}
-	return strings.Join(texts, ", ")
+// squeezed returns a choice in lower case, without what may stand between its words.
+func squeezed[T ~string](choice T) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(string(choice)), func(r rune) bool { return strings.ContainsRune(" \t_-", r) }), "")
 }
+
+func texts[T ~string](choices []T) []string {
+	var all []string
+	for _, c := range choices {
+		all = append(all, string(c))
+	}
+	return all
+}
+
+func words[T ~string](choices []T) string { return strings.Join(texts(choices), ", ") }
 
 // positiveFlag is a whole number of at least 1.
 type positiveFlag int
@@ -74,11 +84,38 @@ func (p *positiveFlag) String() string { return strconv.Itoa(int(*p)) }
 func (p *positiveFlag) Type() string   { return "int" }
 
 func (p *positiveFlag) Set(text string) error {
-	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
+	if text = strings.TrimSpace(text); groupedDigits(text) {
+		text = strings.NewReplacer(",", "", "_", "").Replace(text)
+	}
+	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || n < 1 {
 		return errors.New("want a whole number of at least 1")
 	}
 	*p = positiveFlag(n)
+	return nil
+}
+
+// groupedDigits reports whether text is written in thousands, as "2,000" or "2_000".
+func groupedDigits(text string) bool {
+	groups := strings.Split(strings.ReplaceAll(text, "_", ","), ",")
+	return groups[0] != "" && !slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
+}
+
+// scaleFlag is a factor, which may end in "x" as it does in a report.
+type scaleFlag float64
+
+func (s *scaleFlag) String() string { return strconv.FormatFloat(float64(*s), 'g', -1, 64) }
+func (s *scaleFlag) Type() string   { return "float" }
+
+func (s *scaleFlag) Set(text string) error {
+	if text = strings.TrimSuffix(strings.ToLower(strings.TrimSpace(text)), "x"); groupedDigits(text) && !strings.HasPrefix(text, "0") {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return errors.New("want a factor such as 30, 2.5 or 30x")
+	}
+	*s = scaleFlag(f)
 	return nil
 }
 
@@ -98,7 +135,7 @@ func addJobFlags(flags *pflag.FlagSet, job *report.Job, opts *sample.Options) {
 	flags.Var((*positiveFlag)(&opts.Partitions), "partitions", "number of shuffle partitions")
 	flags.Var((*sizeFlag)(&job.TargetSize), "target-size", "wanted size of one partition")
 	flags.Var((*sizeFlag)(&job.BroadcastLimit), "broadcast-limit", "largest decoded size worth broadcasting")
-	flags.Float64Var(&job.Scale, "scale", job.Scale, "advise as if the data were `X` times as large")
+	flags.Var((*scaleFlag)(&job.Scale), "scale", "advise as if the data were `X` times as large")
 	flags.IntVar(&job.Top, "top", job.Top, "list `N` keys, and any hot ones beyond them")
 	flags.StringArrayVar(&job.DefaultValues, "default-value", nil, "class this `value` as a placeholder too; repeatable")
 	flags.Var((*positiveFlag)(&opts.Workers), "workers", "files and row groups read at once (default one per CPU)")

@@ -12,6 +12,8 @@ import (
 	"github.com/google/renameio/v2"
 	"github.com/spf13/pflag"
 
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/report/recipe"
 	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample/table"
 )
@@ -24,10 +26,13 @@ type output struct {
 	format, path string
 	formats      []string
 	failOnSkew   bool
+	// flags are all those of the command, and recipe is what they say about recipes.
+	flags  *pflag.FlagSet
+	recipe recipe.Options
 }
 
 func (o *output) addFlags(flags *pflag.FlagSet, formats []string) {
-	o.formats = formats
+	o.formats, o.flags = formats, flags
 	flags.Var(choiceFlag[string]{&o.format, formats, extensions}, "format", words(formats)+" (default text, or as -o's extension says)")
 	flags.StringVarP(&o.path, "output", "o", "", "write to this `file`, replacing it atomically")
 	flags.BoolVar(&o.failOnSkew, "fail-on-skew", false, "exit with 3 if the verdict is skewed")
@@ -92,6 +97,16 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}
 	return nil
+}
+
+// skew writes a table's report in the chosen format.
+func (o *output) skew(w io.Writer, r *report.Skew) error {
+	return renderReport(w, o.format, r, o.terminal().Skew, render.CSV)
+}
+
+// join writes a join's report in the chosen format.
+func (o *output) join(w io.Writer, r *report.Join) error {
+	return renderReport(w, o.format, r, o.terminal().Join, render.JoinCSV)
 }
 
 // renderReport writes a report in a format, given its own ways to write text and CSV.

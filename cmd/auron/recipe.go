@@ -28,8 +28,7 @@ func withRecipes(formats ...string) []string {
 }
 
 func (c *recipes) addFlags(flags *pflag.FlagSet) {
-	aliases := map[string]report.Action{"bypassnulls": report.BypassNulls, "splitbroadcast": report.SplitBroadcast}
-	flags.Var(choiceFlag[report.Action]{&c.remedy, report.Actions, aliases}, "remedy",
+	flags.Var(choiceFlag[report.Action]{&c.remedy, report.Actions, nil}, "remedy",
 		"write the recipe for this action, and not the recommended one: "+words(report.Actions))
 	flags.BoolVar(&c.dropRows, "drop-rows", false, "allow --remedy filter, which changes the job's result")
 }
@@ -62,6 +61,7 @@ func (c *recipes) settle(o *output) error {
 	if err := o.settle(fallback); err != nil {
 		return err
 	}
+	o.recipe = c.Options
 	if format := recipe.Format(o.format); slices.Contains(recipe.Formats, format) {
 		c.Format = format
 	}

@@ -73,10 +73,9 @@ func Skew(r *report.Skew, a report.Advice, o Options) (string, error) {
 // columns of the left table and, unless it is a semi or an anti join, then
 // those of the right.
 func Join(r *report.Join, a report.Advice, o Options) (string, error) {
-	chosen := o.LeftName != "" && o.RightName != ""
+	clash := NamesClash(r, o)
 	o.LeftName, o.RightName = cmp.Or(o.LeftName, viewName(r.Left.Table)), cmp.Or(o.RightName, viewName(r.Right.Table))
-	usesNames := o.Format == SQL || o.Format.IsHint()
-	if usesNames && !chosen && strings.EqualFold(o.LeftName, o.RightName) && !sameTable(r.Left.Table, r.Right.Table) {
+	if clash && (o.Format == SQL || o.Format.IsHint()) {
 		return "", fmt.Errorf("both tables would be called %s: name one with --left-name or --right-name", o.LeftName)
 	}
 	switch {
@@ -90,6 +89,12 @@ func Join(r *report.Join, a report.Advice, o Options) (string, error) {
 		return "", err
 	}
 	return p.write(a, o.Format), nil
+}
+
+// NamesClash reports whether a join's two tables would get one name, for which SQL and hints are refused.
+func NamesClash(r *report.Join, o Options) bool {
+	left, right := cmp.Or(o.LeftName, viewName(r.Left.Table)), cmp.Or(o.RightName, viewName(r.Right.Table))
+	return (o.LeftName == "" || o.RightName == "") && strings.EqualFold(left, right) && !sameTable(r.Left.Table, r.Right.Table)
 }
 
 func (p *program) write(a report.Advice, format Format) string {

@@ -100,6 +100,24 @@ func CSV(w io.Writer, r *report.Skew) error {
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
+// JoinCSV writes a join's listed keys, one to a row, with values as in [CSV].
+func JoinCSV(w io.Writer, r *report.Join) error {
+	rows := [][]string{{
+		"key", "value", "kind", "hot", "explodes", "left_rows", "left_rows_low", "left_rows_high",
+		"right_rows", "right_rows_low", "right_rows_high", "output_rows", "output_rows_low", "output_rows_high", "partition",
+	}}
+	for _, k := range r.Keys {
+		rows = append(rows, []string{
+			textCell(strings.Join(r.Left.Keys[0].Columns, ",")), valueCell(k.Value), string(k.Kind),
+			strconv.FormatBool(k.Hot), strconv.FormatBool(k.Explodes),
+			number(k.LeftRows.Estimate), number(k.LeftRows.Low), number(k.LeftRows.High),
+			number(k.RightRows.Estimate), number(k.RightRows.Low), number(k.RightRows.High),
+			number(k.OutputRows.Estimate), number(k.OutputRows.Low), number(k.OutputRows.High), strconv.Itoa(k.Partition),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
 func number(n int64) string { return strconv.FormatInt(n, 10) }
 
 func valueCell(v report.Value) string {

@@ -3,128 +3,167 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/auron/auron/report"
-	"github.com/auron/auron/sketch"
 )
 
-const barWidth = 12
+const (
+	barWidth = 12
+	// To fit a screen, a list has screenKeys, or up to screenHotKeys if more are hot.
+	screenKeys    = 8
+	screenHotKeys = 12
+)
 
-// Text writes a table's report for a terminal: for each key the verdict, the
-// heaviest keys, the figures and the advice.
-func Text(w io.Writer, r *report.Skew) error {
-	var p page
-	for _, k := range r.Keys {
-		p.verdict(k.Finding, strings.Join(k.Columns, ", "))
-		p.line("")
-		if len(k.Top) > 0 {
-			p.groups(&k)
-			p.line("")
-			p.figures(&k, r)
-			p.line("")
-		}
-		p.advice(k.Finding)
-		p.line("")
+// Text is [Terminal.Skew] without colour.
+func Text(w io.Writer, r *report.Skew) error { return Terminal{}.Skew(w, r) }
+
+// Skew writes a table's report: for each key the verdict, the heaviest keys,
+// the load on the tasks and the advice.
+func (t Terminal) Skew(w io.Writer, r *report.Skew) error {
+	p := page{Terminal: t}
+	for i := range r.Keys {
+		p.key(r, &r.Keys[i])
 	}
 	p.source("Table", r)
 	return p.writeTo(w)
 }
 
+// key writes all that a report says of one key.
+func (p *page) key(r *report.Skew, k *report.Key) {
+	p.verdict(k.Finding, keySubject(r, k))
+	p.line("")
+	if len(k.Top) > 0 {
+		p.groups(k)
+		p.line("")
+	}
+	if r.Table.Rows.High > 0 {
+		p.figures(k, r)
+		p.line("")
+	}
+	p.advice(k.Finding)
+	p.suggest(p.Command.next(r, k))
+	p.line("")
+}
+
+func lead(word string) string { return fmt.Sprintf("%-*s", leadWidth, word) }
+
 func (p *page) verdict(f report.Finding, subject string) {
-	p.paragraph(strings.ToUpper(string(f.Verdict))+"  ", subject+": "+f.Summary)
+	p.styledParagraph(bold+";"+verdictStyles[f.Verdict], strings.ToUpper(string(f.Verdict))+"  ", subject+": "+f.Summary)
 }
 
-// count words a figure, with its interval unless it is exact.
-func count(e sketch.Estimate) string {
-	if e.IsExact() {
-		return humanize.Comma(e.Estimate)
+// keyTable writes a list of keys, cut to fit a screen. hot has an element for
+// each row below the heading, and the hot rows' bars get the verdict's colour.
+func (p *page) keyTable(align string, rows [][]string, hot []bool, v report.Verdict) {
+	shown, hotLeft := len(hot), 0
+	if !p.AllKeys {
+		shown = min(shown, screenKeys)
+		for i := shown; i < len(hot); i++ {
+			if hot[i] && i < screenHotKeys {
+				shown = i + 1
+			} else if hot[i] {
+				hotLeft++
+			}
+		}
 	}
-	return fmt.Sprintf("about %s (%s to %s)", humanize.Comma(e.Estimate), humanize.Comma(e.Low), humanize.Comma(e.High))
-}
-
-// span is count for a table's cell.
-func span(e sketch.Estimate) string {
-	if e.IsExact() {
-		return humanize.Comma(e.Estimate)
+	bars := slices.Index(rows[0], "")
+	p.styledTable(align, rows[:1+shown], func(row, column int) style {
+		switch {
+		case column == bars && hot[row]:
+			return verdictStyles[v]
+		case column == bars:
+			return faint
+		case column == 0 && hot[row]:
+			return bold
+		}
+		return plain
+	})
+	if shown < len(hot) {
+		more := fmt.Sprintf("%d more", len(hot)-shown)
+		if hotLeft == len(hot)-shown {
+			more += ", all hot,"
+		} else if hotLeft > 0 {
+			more += fmt.Sprintf(", %d of them hot,", hotLeft)
+		}
+		p.painted("  " + p.paint(faint, fmt.Sprintf("… and %s with --top %d", more, len(hot))))
 	}
-	return humanize.Comma(e.Low) + ".." + humanize.Comma(e.High)
 }
 
 func (p *page) groups(k *report.Key) {
 	rows := [][]string{{"KEY", "ROWS", "SHARE", "", "BYTES", "KIND", "SALT"}}
+	var hot []bool
 	for _, g := range k.Top {
-		kind, salt := string(g.Kind), ""
+		salt := ""
 		if g.Hot {
-			kind, salt = "hot "+kind, strconv.Itoa(g.Salt)
+			salt = strconv.Itoa(g.Salt)
 		}
-		rows = append(rows, []string{
-			g.Label(), span(g.Rows), report.Percent(g.Share),
-			bar(float64(g.Rows.Estimate)/float64(k.Top[0].Rows.Estimate), barWidth), report.Size(g.Bytes.Estimate), kind, salt,
-		})
+		rows, hot = append(rows, []string{
+			g.Label(), span(g.Rows), shareOf(g.Share, g.Rows), bar(float64(g.Rows.Estimate)/float64(k.Top[0].Rows.Estimate), barWidth),
+			report.Size(g.Bytes.Estimate), kind(g.Kind, g.Hot, false), salt,
+		}), append(hot, g.Hot)
 	}
-	p.table("lrrlrlr", rows)
-}
-
-func spread(s report.Spread) string {
-	return fmt.Sprintf("p50 %s, p99 %s, max %s", humanize.Comma(s.P50), humanize.Comma(s.P99), humanize.Comma(s.Max))
+	p.keyTable("lrrlrlr", rows, hot, k.Verdict)
 }
 
 func (p *page) figures(k *report.Key, r *report.Skew) {
-	var types []string
-	for _, t := range k.Types {
-		types = append(types, t.String())
+	p.facts(keyFacts(k))
+	p.histogram(k.Finding, r.Job.TargetSize)
+}
+
+func (p *page) facts(facts []fact) {
+	for _, f := range facts {
+		p.paragraph(lead(f.Lead), f.Text)
 	}
-	p.paragraph("Keys      ", fmt.Sprintf("%s distinct, of type %s; NULL in %s",
-		count(k.Distinct), strings.Join(types, ", "), report.Count(k.Nulls.Estimate, "row")))
-	perKey := spread(k.RowsPerKey) + " rows"
-	if k.Floor > 0 {
-		perKey += "; keys of up to " + report.Count(k.Floor, "row") + " may be overlooked"
+}
+
+// histogram writes how many tasks read how much, with a rule at the target size.
+func (p *page) histogram(f report.Finding, target int64) {
+	effect := f.Advice[0].Effect
+	if effect == nil {
+		return
 	}
-	p.paragraph("Per key   ", perKey)
-	p.paragraph("Per task  ", fmt.Sprintf("%s rows of %.0f bytes, over %s; target %s",
-		spread(k.Shuffle.Spread), k.RecordBytes, report.Count(k.Shuffle.Partitions, "partition"), report.Size(r.Job.TargetSize)))
+	var rows [][]string
+	for _, b := range effect.Before.Bins {
+		number, noun, _ := strings.Cut(report.Count(b.Tasks, "task"), " ")
+		rows = append(rows, []string{sizes(b.Least, b.Most), number, noun})
+	}
+	mark := report.Size(target)
+	widths := columnWidths(append(rows, []string{mark}))
+	first, ruled := "Load", false
+	add := func(size, rest string, s style) {
+		p.painted(p.padded(bold, first, leadWidth, 'l') + p.padded(s, size, widths[0], 'r') + "  " + rest)
+		first = ""
+	}
+	rule := func() {
+		add(mark, p.paint(faint, strings.Repeat("╌", 2*barWidth)+"  target"), faint)
+		ruled = true
+	}
+	for i, b := range effect.Before.Bins {
+		s := faint
+		if b.Most > target {
+			if s = verdictStyles[f.Verdict]; !ruled {
+				rule()
+			}
+		}
+		room := pageWidth - leadWidth - widths[0] - 2*barWidth - widths[1] - len("     tasks  ")
+		add(rows[i][0], p.padded(s, bar(float64(b.Tasks)/float64(effect.Before.Count), 2*barWidth), 2*barWidth, 'l')+"  "+
+			p.padded(plain, rows[i][1], widths[1], 'r')+" "+p.padded(plain, rows[i][2], widths[2], 'l')+"  "+p.paint(plain, labels(b.Keys, room)), plain)
+	}
+	if !ruled {
+		rule()
+	}
 }
 
 func (p *page) advice(f report.Finding) {
 	for i, a := range f.Advice {
-		lead, text := "Or        ", string(a.Action)
-		if i == 0 {
-			lead = "Fix       "
-		}
-		if a.FromScale > 0 {
-			lead, text = "Later     ", text+", from "+report.Times(a.FromScale)+" the size"
-		}
-		if a.ChangesResult {
-			text += " (changes the result)"
-		}
-		if text += ": " + a.Reason; a.Action != report.None {
-			text += fmt.Sprintf(" Heaviest task: %s → %s.", report.Size(a.Before.Bytes), report.Size(a.After.Bytes))
-		}
-		if a.Before.OutputRows != a.After.OutputRows {
-			text += fmt.Sprintf(" Its output: %s → %s.", humanize.Comma(a.Before.OutputRows), report.Count(a.After.OutputRows, "row"))
-		}
-		if a.RowsCopied > 0 {
-			text += " Copies " + report.Count(a.RowsCopied, "row") + "."
-		}
-		p.paragraph(lead, text)
+		heading := remedy(i, a)
+		p.paragraph(lead(heading.Lead), strings.Join(append([]string{heading.Text + ":", a.Reason}, gains(a)...), " "))
 	}
 	for _, note := range f.Notes {
-		p.paragraph("Note      ", note)
+		p.paragraph(lead("Note"), note)
 	}
 }
 
-func (p *page) source(lead string, r *report.Skew) {
-	text := fmt.Sprintf("%s: %s", r.Table.Path, report.Count(r.Table.Rows.Estimate, "row"))
-	if r.Table.Where != "" {
-		text += " where " + r.Table.Where + ","
-	}
-	text += fmt.Sprintf(" in %s (%s); full scan", report.Count(r.Table.Files, "file"), report.Size(r.Table.Bytes))
-	if r.Job.Scale != 1 {
-		text += fmt.Sprintf("; advice is for %g times this size", r.Job.Scale)
-	}
-	p.paragraph(fmt.Sprintf("%-10s", lead), text)
-}
+func (p *page) source(word string, r *report.Skew) { p.paragraph(lead(word), source(r)) }

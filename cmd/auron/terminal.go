@@ -1,0 +1,57 @@
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/auron/auron/report/render"
+)
+
+// unrepeated are the flags that a suggested command leaves out. The report
+// names its own key, and must be the same for any number of workers.
+var unrepeated = []string{"key", "workers", "top", "format", "output", "remedy", "drop-rows", "fail-on-skew", "fail-on-growth", "save"}
+
+// terminal returns how to write text: in colour only on a terminal, and never if NO_COLOR is set.
+func (o *output) terminal() render.Terminal {
+	return render.Terminal{
+		Colour:  o.path == "" && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		AllKeys: o.flags.Changed("top"),
+		Command: o.command(os.Args[1:]),
+	}
+}
+
+// command returns the command line, as a report repeats it: the tables, and then the flags as they were typed.
+func (o *output) command(args []string) render.Command {
+	again := pflag.NewFlagSet("", pflag.ContinueOnError)
+	again.AddFlagSet(o.flags)
+	var flags [][]string
+	// These arguments have been parsed once, so this cannot fail. It sets nothing.
+	_ = again.ParseAll(args, func(f *pflag.Flag, value string) error {
+		switch name := "--" + f.Name; {
+		case slices.Contains(unrepeated, f.Name):
+		case f.NoOptDefVal == "":
+			flags = append(flags, []string{name, value})
+		case value == f.NoOptDefVal:
+			flags = append(flags, []string{name})
+		default:
+			flags = append(flags, []string{name + "=" + value})
+		}
+		return nil
+	})
+	words := again.Args()
+	c := render.Command{Name: "auron " + words[0], Recipe: o.recipe}
+	if dash := again.ArgsLenAtDash(); words[0] == "spark" && dash > 0 {
+		words, c.Tail = words[:dash], "-- SPARK_ARGS" // those may hold credentials
+	}
+	for _, table := range words[1:] {
+		if len(table) > 1 && table[0] == '-' {
+			table = "./" + table
+		}
+		c.Args = append(c.Args, []string{table})
+	}
+	c.Args = append(c.Args, flags...)
+	return c
+}

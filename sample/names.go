@@ -1,0 +1,52 @@
+package sample
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch/column"
+)
+
+// ScalarColumns returns, in order, the names of a table's columns and struct
+// fields that could be keys, as [Options.Keys] takes them. It reads at most one
+// footer, so it misses a column that the last file lacks.
+func ScalarColumns(ctx context.Context, t *table.Table) ([]string, error) {
+	var names []string
+	s := schema{table: t}
+	if s.declare(); s.declared != nil {
+		names = scalarNames(nil, s.files[0].Fields)
+	} else if len(t.Files) > 0 {
+		f := &t.Files[len(t.Files)-1]
+		reader, err := f.Store.Open(ctx, f.Entry)
+		if err != nil {
+			return nil, err
+		}
+		defer reader.Close()
+		footer, err := parquet.ReadFooter(reader, f.Size)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Name(), err)
+		}
+		names = scalarNames(nil, footer.Schema.Fields)
+	}
+	for _, p := range t.Partitions {
+		names = append(names, column.Path{p.Name}.String())
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func scalarNames(parent column.Path, nodes []*parquet.Node) (names []string) {
+	for _, n := range nodes {
+		switch path := append(slices.Clip(parent), n.Name); {
+		case n.Repeated:
+		case n.Shape == parquet.Scalar:
+			names = append(names, path.String())
+		case n.Shape == parquet.Struct:
+			names = append(names, scalarNames(path, n.Children)...)
+		}
+	}
+	return names
+}
