@@ -1,11 +1,9 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // backlog is how many results per worker may wait for an earlier one.
@@ -17,58 +15,113 @@ const backlog = 4
 func inOrder[T any](ctx context.Context, workers, n int,
 	run func(ctx context.Context, worker, task int) (T, error), commit func(task int, result T) error,
 ) error {
-	type outcome struct {
-		result T
-		err    error
+	return inOrderWithin(ctx, workers, n, budget[T]{}, run, commit)
+}
+
+// inOrderWithin is inOrder with only as many of the workers as fit in a budget.
+func inOrderWithin[T any](ctx context.Context, workers, n int, b budget[T],
+	run func(ctx context.Context, worker, task int) (T, error), commit func(task int, result T) error,
+) error {
+	p := &pool[T]{
+		budget: b, run: run, commit: commit, tasks: n,
+		running: make([]bool, min(workers, n, maxWorkers)), waiting: map[int]outcome[T]{},
 	}
-	var (
-		taken     atomic.Int64
-		mu        sync.Mutex
-		waiting   = map[int]outcome{}
-		committed int
-	)
-	room := make(chan struct{}, backlog*workers)
-	finish := func(task int, o outcome) error {
-		mu.Lock()
-		defer mu.Unlock()
-		waiting[task] = o
-		for o, ok := waiting[committed]; ok; o, ok = waiting[committed] {
-			delete(waiting, committed)
-			if o.err == nil {
-				o.err = commit(committed, o.result)
-			}
-			if o.err != nil {
-				return o.err
-			}
-			committed++
-			<-room
+	p.ctx, p.cancel = context.WithCancel(ctx)
+	defer p.cancel()
+	p.progress.L = &p.mu
+	p.mu.Lock()
+	p.hire()
+	p.mu.Unlock()
+	p.workers.Wait()
+	return cmp.Or(ctx.Err(), p.err)
+}
+
+type outcome[T any] struct {
+	result T
+	err    error
+}
+
+type pool[T any] struct {
+	budget[T]
+	run     func(ctx context.Context, worker, task int) (T, error)
+	commit  func(task int, result T) error
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+
+	mu                      sync.Mutex
+	progress                sync.Cond // broadcast when a task ends
+	running                 []bool
+	tasks, taken, committed int
+	waiting                 map[int]outcome[T]
+	err                     error
+}
+
+// allowed returns how many workers, from the first, may take the next task. It needs the lock.
+func (p *pool[T]) allowed() int {
+	if p.taken == p.tasks || p.ctx.Err() != nil {
+		return 0
+	}
+	return min(len(p.running), p.fits(p.taken))
+}
+
+// hire starts the workers that are allowed and not running. It needs the lock.
+func (p *pool[T]) hire() {
+	for worker, running := range p.running[:p.allowed()] {
+		if !running {
+			p.running[worker] = true
+			p.workers.Go(func() { p.work(worker) })
 		}
-		return nil
 	}
-	group, groupCtx := errgroup.WithContext(ctx)
-	for worker := range min(workers, n) {
-		group.Go(func() error {
-			for groupCtx.Err() == nil {
-				select {
-				case room <- struct{}{}:
-				case <-groupCtx.Done():
-					continue
-				}
-				task := int(taken.Add(1)) - 1
-				if task >= n {
-					<-room
-					return nil
-				}
-				result, err := run(groupCtx, worker, task)
-				if err := finish(task, outcome{result, err}); err != nil {
-					return err
-				}
-			}
-			return groupCtx.Err()
-		})
+}
+
+func (p *pool[T]) work(worker int) {
+	for task, ok := p.take(worker); ok; task, ok = p.take(worker) {
+		result, err := p.run(p.ctx, worker, task)
+		p.finish(worker, task, outcome[T]{result, err})
 	}
-	if err := group.Wait(); ctx.Err() == nil {
-		return err
+	if p.release != nil && p.ctx.Err() == nil {
+		p.release(worker)
 	}
-	return ctx.Err()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.running[worker] = false
+	p.forget(worker)
+	p.hire() // it may be wanted again by now
+}
+
+// take returns the next task, once the backlog has room, unless the worker is to stop.
+func (p *pool[T]) take(worker int) (task int, ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for ; worker < p.allowed(); p.progress.Wait() {
+		if p.taken-p.committed < backlog*p.allowed() {
+			p.taken++
+			p.hire()
+			return p.taken - 1, true
+		}
+	}
+	return 0, false
+}
+
+// finish commits a task, and those that waited for it, if its turn has come.
+func (p *pool[T]) finish(worker, task int, o outcome[T]) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer p.progress.Broadcast()
+	if o.err == nil {
+		p.observe(worker, task, o.result)
+	}
+	p.waiting[task] = o
+	for o, ok := p.waiting[p.committed]; ok; o, ok = p.waiting[p.committed] {
+		delete(p.waiting, p.committed)
+		if p.err = o.err; p.err == nil {
+			p.err = p.commit(p.committed, o.result)
+		}
+		if p.err != nil {
+			p.cancel()
+			return
+		}
+		p.committed++
+	}
 }

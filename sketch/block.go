@@ -14,6 +14,7 @@ import (
 // end a pass over the kept hashes counts the strangers in owned cells, and
 // what is left of a cell is its owner's.
 type block struct {
+	rows    int // the least that it will have
 	slack   uint32
 	counts  *[cells]uint32
 	owners  *[cells]uint64 // the tag of each cell's owner, or zero
@@ -28,11 +29,15 @@ type block struct {
 
 func newBlock() block { return block{counts: new([cells]uint32), owners: new([cells]uint64)} }
 
+func (b *block) begin(rows int) { b.rows, b.slack = rows, uint32(rows/blockShare) }
+
 // extend returns room for the hashes of n more rows.
 func (b *block) extend(n int) []uint64 {
 	at := len(b.hashes)
 	if at+n > cap(b.hashes) {
-		b.hashes = append(make([]uint64, 0, max(at+n, min(8*at, at+at/4+1<<17))), b.hashes...)
+		// Blocks differ a little in size, and overrun by part of a batch.
+		size := min(8*at, at+at/4+1<<18, b.rows+b.rows/16+2*n)
+		b.hashes = append(make([]uint64, 0, max(at+n, size, at+at/16)), b.hashes...)
 	}
 	b.hashes = b.hashes[:at+n]
 	return b.hashes[at:]

@@ -1,7 +1,9 @@
 package sketch
 
 import (
+	"fmt"
 	"math"
+	"sync"
 
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
@@ -31,19 +33,32 @@ const (
 	flushRows  = 1 << 31
 )
 
+// Once the key sample admits few rows, a Builder flushes sooner and keeps a
+// smaller table: at sparseKeys, if it has read sparseRows to pay for the merge.
+const (
+	sparseKeys = 12_000
+	sparseRows = 1 << 21
+)
+
+var errKeysTooLong = fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
+
 // Builder is the [Sink] that fills a [Profile]. Each goroutine needs its own.
 type Builder struct {
 	profile *Profile
 	hasher  *key.Hasher
 	block   block
 	heavy   *Heavy // since the last TakeHeavy
+	// handedOver is the size of the last Heavy taken, which may be waiting for its turn.
+	handedOver int
+	overflowed bool // whether the names to keep have passed maxNameBytes
 
 	// What the profile has yet to be given.
 	rows, nulls int64
 	counters    countMin[uint32]
 	registers   registers
 	sampled     tally[int64] // rows of the keys that may belong to the key sample
-	sorter      sorter
+	flushAt     int          // bytes of names in sampled
+	flushedAt   int64        // rows, at the last flush
 
 	// limit is the key sample's, when last seen. While it admits every key, the
 	// HLL and Spark's hash wait for the flush, and then take each key once.
@@ -56,15 +71,27 @@ type Builder struct {
 func (p *Profile) NewBuilder() *Builder {
 	return &Builder{
 		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(), heavy: new(Heavy),
-		counters: newCountMin[uint32](p.partitions), limit: math.MaxUint64,
+		counters: newCountMin[uint32](p.partitions), limit: math.MaxUint64, flushAt: flushBytes,
 	}
 }
 
 func (b *Builder) samplesAll() bool { return b.limit == math.MaxUint64 }
 
+// isSparse reports whether sparseRows of distinct keys would put under a full sample's worth in the table.
+func (b *Builder) isSparse() bool { return b.limit < math.MaxUint64/(sparseRows/ExactKeys) }
+
+// Err is not nil once the keys have proved too long to hold. The Builder then
+// ignores further rows, and its profile is of no use.
+func (b *Builder) Err() error {
+	if b.overflowed {
+		return errKeysTooLong
+	}
+	return nil
+}
+
 // Begin implements [Sink].
 func (b *Builder) Begin(rows int) {
-	b.block.slack = uint32(rows / blockShare)
+	b.block.begin(rows)
 	if limit := b.profile.limit.Load(); b.samplesAll() && limit < b.limit {
 		b.flushSample()
 	} else {
@@ -77,6 +104,9 @@ func (b *Builder) AddNulls(rows int) { b.blockNulls += int64(rows) }
 
 // Add implements [Sink].
 func (b *Builder) Add(batch key.Batch, weights []uint32) {
+	if b.overflowed {
+		return
+	}
 	n, weighted := batch.Rows(), weights != nil
 	if weighted {
 		var sum int64
@@ -104,9 +134,12 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 	if !b.samplesAll() {
 		b.sketch(batch, hashes, weights, weighted)
 	}
-	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= flushBytes {
+	if keys := len(b.sampled.entries); keys >= sparseKeys && b.isSparse() && b.rows-b.flushedAt >= sparseRows {
+		b.flushSample()
+	} else if keys >= flushKeys || len(b.sampled.names) >= b.flushAt {
 		b.flushSample()
 	}
+	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
 // sample counts the given rows for the key sample, and overwrites the list.
@@ -189,15 +222,34 @@ func (b *Builder) End() {
 	}
 	if b.rows >= flushRows {
 		b.Close()
-		b.rows, b.nulls, b.counters = 0, 0, newCountMin[uint32](b.profile.partitions)
+		b.rows, b.flushedAt, b.nulls, b.counters = 0, 0, 0, newCountMin[uint32](b.profile.partitions)
 	}
 }
 
 // TakeHeavy returns the keys named since the last call, for [Profile.AddHeavy].
 func (b *Builder) TakeHeavy() *Heavy {
 	heavy := b.heavy
-	b.heavy = spareHeavy.Get().(*Heavy)
+	b.heavy, b.handedOver = spareHeavy.Get().(*Heavy), heavy.footprint()
 	return heavy
+}
+
+// sorters are shared by all Builders, since each is large and seldom in use.
+var sorters [4]sharedSorter
+
+type sharedSorter struct {
+	sync.Mutex
+	sorter
+}
+
+// takeSorter returns a sorter that the caller must unlock.
+func takeSorter() *sharedSorter {
+	for i := range sorters {
+		if sorters[i].TryLock() {
+			return &sorters[i]
+		}
+	}
+	sorters[0].Lock()
+	return &sorters[0]
 }
 
 func (b *Builder) flushSample() {
@@ -207,8 +259,19 @@ func (b *Builder) flushSample() {
 			b.sketchKey(e.hash, b.sampled.name(e), e.value)
 		}
 	}
-	b.limit = b.profile.addSample(b.sorter.sort(b.sampled.list), b.registers.risers)
+	s := takeSorter()
+	b.limit = b.profile.addSample(s.sort(b.sampled.list), b.registers.risers)
+	s.Unlock()
+	b.profile.mu.Lock()
+	held := len(b.profile.sample.names)
+	b.profile.mu.Unlock()
+	// A flush copies all of the sample, so long keys must not cause many.
+	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
+	if b.isSparse() && len(b.sampled.entries) < cap(b.sampled.entries)/4 {
+		b.sampled = tally[int64]{}
+	}
 	b.sampled.reset()
+	b.flushedAt = b.rows
 	b.registers.risers = b.registers.risers[:0]
 }
 

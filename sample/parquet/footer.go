@@ -33,6 +33,7 @@ var ErrUnsupported = errors.New("not supported")
 // Footer is a file's schema and row groups.
 type Footer struct {
 	Schema *Schema
+	Length int // as it is stored
 	groups []rowGroup
 	size   int64 // of the file
 	// misordersDecimals is set for Arrow before 4.0, whose statistics of decimals stored as bytes are wrong.
@@ -63,7 +64,7 @@ func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
 	if meta.NumRows != 0 && meta.NumRows != rows {
 		return nil, fmt.Errorf("damaged footer: it declares %d rows, and its row groups %d", meta.NumRows, rows)
 	}
-	return &Footer{schema, meta.RowGroups, size, strings.HasPrefix(meta.CreatedBy, "parquet-cpp version")}, nil
+	return &Footer{schema, len(data), meta.RowGroups, size, strings.HasPrefix(meta.CreatedBy, "parquet-cpp version")}, nil
 }
 
 func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {

@@ -39,6 +39,15 @@ func NewHasher(types Types) *Hasher {
 	return &Hasher{types: types, strings: make([]valueHashes[uint64], len(types)), gathered: make([]Values, len(types))}
 }
 
+// Footprint returns about how many bytes the Hasher holds.
+func (h *Hasher) Footprint() int {
+	size := kernel.Footprint(h.first.hashes)
+	for _, column := range h.strings {
+		size += kernel.Footprint(column.hashes)
+	}
+	return size
+}
+
 // Hash stores [Types.Hash] of each row in dst.
 func (h *Hasher) Hash(dst []uint64, b Batch) {
 	h.hashColumn(dst, b, 0)

@@ -32,6 +32,11 @@ func (v *Values) At(i int) Value {
 	return Value{Word: v.Words[i]}
 }
 
+// Footprint returns the bytes that v holds.
+func (v *Values) Footprint() int {
+	return kernel.Footprint(v.Words) + cap(v.Data) + kernel.Footprint(v.Spans)
+}
+
 // Reset empties v and keeps its memory.
 func (v *Values) Reset() { v.Words, v.Data, v.Spans = v.Words[:0], v.Data[:0], v.Spans[:0] }
 

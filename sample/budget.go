@@ -1,0 +1,133 @@
+package sample
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/kernel"
+)
+
+const (
+	// workerBudget is the memory that all workers may hold between them.
+	workerBudget = 152 << 20
+	// leastWorkers run whatever they hold.
+	leastWorkers = 2
+	// maxWorkers each have a file open, and some systems allow a process only 256.
+	maxWorkers = 128
+	// keyGuess is what a worker is taken to need for a key that it has yet to read.
+	keyGuess = 19 << 20
+)
+
+// budget decides how many workers fit in memory. What one holds depends on
+// the size of pages and the number of keys, which no footer gives, so it is
+// measured after each task. The zero value sets no limit.
+type budget[T any] struct {
+	total int // bytes, for all workers
+	// guess is what a worker is taken to need, until a task of about the same weight has been measured.
+	guess  int
+	weight func(task int) int64
+	// held returns the bytes that a worker holds after a task.
+	held func(worker int, result T) int
+	// release, if set, frees what a worker holds when it stops. It may start again.
+	release func(worker int)
+
+	sizes    [maxWorkers]int // what each worker holds
+	peak     int             // the greatest of them
+	heaviest int64           // the weight of the heaviest task measured
+}
+
+// fits returns how many workers there is room for when a task is next.
+func (b *budget[T]) fits(task int) int {
+	if b.held == nil {
+		return maxWorkers
+	}
+	each := b.peak
+	if b.peak == 0 || b.weight(task) > 2*b.heaviest {
+		each = max(each, b.guess)
+	}
+	return max(leastWorkers, b.total/max(each, 1))
+}
+
+func (b *budget[T]) observe(worker, task int, result T) {
+	if b.held != nil {
+		b.sizes[worker], b.heaviest = b.held(worker, result), max(b.heaviest, b.weight(task))
+		b.peak = slices.Max(b.sizes[:])
+	}
+}
+
+// forget takes a worker that has stopped out of the next measurement.
+func (b *budget[T]) forget(worker int) { b.sizes[worker] = 0 }
+
+// scanBudget returns the budget for reading some pieces, given what a worker
+// reads with and feeds. It closes a worker's sinks when that stops, and then forgets it.
+func scanBudget[S sketch.Sink, T any](p *Plan, pieces []piece, crew []scanWorker[S]) budget[T] {
+	total := workerBudget
+	if p.remote {
+		total -= 2 * fetchBudget // for the blocks, and the garbage that they leave
+	}
+	return budget[T]{
+		total: total,
+		guess: keyGuess * len(p.keyColumns),
+		weight: func(task int) (size int64) {
+			for i := range p.groups[pieces[task].group].chunks {
+				size += p.groups[pieces[task].group].chunks[i].Uncompressed
+			}
+			return size
+		},
+		held: func(id int, _ T) int {
+			size := crew[id].footprint()
+			for _, sink := range crew[id].sinks {
+				if sized, ok := any(sink).(interface{ Footprint() int }); ok {
+					size += sized.Footprint()
+				}
+			}
+			return size
+		},
+		release: func(id int) {
+			for _, sink := range crew[id].fed {
+				sink.Close()
+			}
+			crew[id] = scanWorker[S]{}
+		},
+	}
+}
+
+// scanWorker is what one worker of a scan holds.
+type scanWorker[S sketch.Sink] struct {
+	*reader
+	sinks []S
+	fed   []sketch.Sink // each sink, or what leads to it
+}
+
+// failure returns the error of the first sink that has refused its keys.
+func (w *scanWorker[S]) failure() error {
+	for k, sink := range w.sinks {
+		if b, ok := any(sink).(interface{ Err() error }); ok && b.Err() != nil {
+			return fmt.Errorf("%s: key %s: %w", w.plan.table.Path, w.plan.columns[w.plan.keyColumns[k][0]].spelled, b.Err())
+		}
+	}
+	return nil
+}
+
+// footprint returns about how many bytes the reader holds.
+func (r *reader) footprint() int {
+	size := cap(r.passBuf) + kernel.Footprint(r.codes.counts)
+	for _, s := range r.columns.spare {
+		size += s.cursor.Footprint()
+	}
+	return size
+}
+
+// outlineBudget returns the budget for reading the footers of some of the table's files.
+func (p *Plan) outlineBudget(files []int) budget[outline] {
+	if p.remote {
+		return budget[outline]{} // their first footer sets the number of workers
+	}
+	return budget[outline]{
+		total:  workerBudget,
+		guess:  keyGuess,
+		weight: func(task int) int64 { return p.table.Files[files[task]].Size },
+		held:   func(_ int, o outline) int { return backlog * footerGrowth * o.footer.Length },
+	}
+}
