@@ -10,13 +10,13 @@ import (
 
 const (
 	// workerBudget is the memory that all workers may hold between them.
-	workerBudget = 152 << 20
+	workerBudget = 136 << 20
 	// leastWorkers run whatever they hold.
 	leastWorkers = 2
 	// maxWorkers each have a file open, and some systems allow a process only 256.
 	maxWorkers = 128
 	// keyGuess is what a worker is taken to need for a key that it has yet to read.
-	keyGuess = 19 << 20
+	keyGuess = 17 << 20
 )
 
 // budget decides how many workers fit in memory. What one holds depends on

@@ -9,9 +9,9 @@ import (
 
 const (
 	// memoryGoal leaves room under 256 MiB for the program's code.
-	memoryGoal = 216 << 20
-	// gcPercent is low because the heap has few pointers, which makes a collection cheap.
-	gcPercent = 25
+	memoryGoal = 208 << 20
+	// leastPercent is low because the heap has few pointers, which makes a collection cheap.
+	leastPercent = 25
 	// leastHeap is the heap below which Go does not collect, at a GOGC of 100.
 	leastHeap = 4 << 20
 )
@@ -26,7 +26,7 @@ func paceCollector(garbage uint64) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), leastHeap)
-	debug.SetGCPercent(max(gcPercent, int(100*garbage/live)))
+	debug.SetGCPercent(max(leastPercent, int(100*garbage/live)))
 	debug.SetMemoryLimit(int64(max(memoryGoal, live+live/4)))
 	runtime.AddCleanup(new(*byte), paceCollector, garbage) // again after the next collection
 }
