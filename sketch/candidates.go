@@ -1,9 +1,6 @@
 package sketch
 
-import (
-	"math"
-	"sync"
-)
+import "sync"
 
 // A count-min stores no keys, so the heavy ones are named block by block: a
 // block of n rows names each key that has more than n/blockShare of them, with
@@ -13,9 +10,12 @@ import (
 // blocks that did not name it.
 //
 // The list is bounded as in the Misra-Gries algorithm, which costs a key at
-// most 1/keptCandidates of the rows. Together the two losses stay under 0.01%.
+// most 1/keptCandidates of the rows. What it costs depends on the order of the
+// blocks, so [candidates.find] then allows each key 1/lossShare of the rows in a
+// way that does not. Together the two losses stay under 0.01%.
 const (
-	blockShare     = 12_000
+	blockShare     = 14_000
+	lossShare      = 35_100
 	keptCandidates = 1 << 16
 	maxCandidates  = 2 * keptCandidates
 )
@@ -40,23 +40,102 @@ type candidate struct {
 	credit int64 // rows, less what pruning has charged; the least are dropped
 	peak   int64 // the most rows in one row group
 	groups int64 // how many row groups named it
+	runs   int64 // and how many runs of rows
 
 	lastGroup, rowsThere int64 // the latest row group to name it
+	lastRun              int64
 }
 
 type candidates struct {
 	tally[candidate]
-	slack  int64 // of all blocks
-	pruned bool  // whether any key has been dropped
+	slack int64 // of all blocks
+	runs  int64 // that had any rows
+	// ledger is nil until a key is dropped.
+	ledger *ledger
+}
+
+// ledger is a count-min of the rows of every sighting, whether or not its key
+// has been dropped since. It adds up in any order.
+type ledger struct {
+	cells [3][1 << 16]int64 // by 16 bits of the hash each, none of which pick a block's cell
+	rows  int64
+}
+
+func (l *ledger) add(hash uint64, rows int64) {
+	for i := range l.cells {
+		l.cells[i][uint16(hash>>(16*i))] += rows
+	}
+	l.rows += rows
+}
+
+func (l *ledger) most(hash uint64) int64 {
+	return min(l.cells[0][uint16(hash)], l.cells[1][uint16(hash>>16)], l.cells[2][uint16(hash>>32)])
+}
+
+// take adds all that some candidates were shown.
+func (l *ledger) take(c *candidates) {
+	if c.ledger == nil {
+		for i := range c.entries {
+			l.add(c.entries[i].hash, c.entries[i].value.rows)
+		}
+		return
+	}
+	for i := range l.cells {
+		for at, rows := range &c.ledger.cells[i] {
+			l.cells[i][at] += rows
+		}
+	}
+	l.rows += c.ledger.rows
+}
+
+func (c *candidates) openLedger() {
+	if c.ledger == nil {
+		l := new(ledger)
+		l.take(c)
+		c.ledger = l
+	}
+}
+
+// find returns what is known of a key, or nil, in the same terms whatever the
+// order of the blocks was.
+//
+// A key that every run named is too heavy in each ever to be dropped. For any
+// other, the ledger gives a range, and the list proves its low end. Only if all
+// three of the key's cells hold other heavy keys does the list answer alone.
+func (c *candidates) find(hash uint64) *candidate {
+	k := c.tally.find(hash)
+	if k == nil || c.ledger == nil {
+		return k
+	}
+	// A key's rows are taken to be at most these, plus the slack and the loss that are not covered.
+	known, loss, most := *k, c.loss(), c.ledger.most(hash)
+	switch {
+	case k.runs == c.runs && k.covered == c.slack && k.rows > loss:
+		known.covered += loss
+	case most-loss <= loss || k.rows <= loss:
+		known.sighting = sighting{covered: -loss}
+	case most-loss <= k.rows:
+		known.sighting = sighting{rows: most - loss}
+	}
+	return &known
 }
 
 // addHeavy takes in rows of the row group that has the given positive number.
 func (c *candidates) addHeavy(h *Heavy, group int64) {
-	c.slack += h.slack
+	if h.slack == 0 && len(h.entries) == 0 {
+		return
+	}
+	c.slack, c.runs = c.slack+h.slack, c.runs+1
 	for i := range h.entries {
 		e := &h.entries[i]
 		k := c.upsert(e.hash, h.name(e))
 		more := candidate{sighting: e.value, credit: e.value.rows}
+		if c.ledger != nil {
+			c.ledger.add(e.hash, more.rows)
+		}
+		if k.lastRun != c.runs {
+			k.lastRun, more.runs = c.runs, 1
+		}
 		if k.lastGroup != group {
 			k.lastGroup, k.rowsThere, more.groups = group, 0, 1
 		}
@@ -72,12 +151,16 @@ func (k *candidate) add(more candidate) {
 	k.covered += more.covered
 	k.credit += more.credit
 	k.groups += more.groups
-	k.peak = max(k.peak, more.peak)
+	k.runs += more.runs
+	k.peak, k.lastGroup = max(k.peak, more.peak), max(k.lastGroup, more.lastGroup)
 }
 
 func (c *candidates) merge(other *candidates) {
-	c.slack += other.slack
-	c.pruned = c.pruned || other.pruned
+	c.slack, c.runs = c.slack+other.slack, c.runs+other.runs
+	if c.ledger != nil || other.ledger != nil {
+		c.openLedger()
+		c.ledger.take(other)
+	}
 	for i := range other.entries {
 		e := &other.entries[i]
 		c.upsert(e.hash, other.name(e)).add(e.value)
@@ -89,6 +172,7 @@ func (c *candidates) prune() {
 	if len(c.entries) <= maxCandidates {
 		return
 	}
+	c.openLedger()
 	credits := make([]uint64, len(c.entries))
 	for i := range c.entries {
 		credits[i] = uint64(c.entries[i].value.credit)
@@ -98,15 +182,16 @@ func (c *candidates) prune() {
 		e.value.credit -= charge
 		return e.value.credit > 0
 	})
-	c.pruned = true
 }
 
-// pruningLoss returns the most rows that pruning can have cost a key in a
-// table of the given rows. The worst case is used, and not the charges made,
-// because those depend on the order in which profiles were merged.
-func (c *candidates) pruningLoss(rows int64) int64 {
-	if !c.pruned {
+// pruningLoss returns the most rows that pruning can have cost a key. It is a
+// share of the rows that were named, and not the charges made, because those
+// depend on the order in which profiles were merged.
+func (c *candidates) pruningLoss(int64) int64 { return c.loss() }
+
+func (c *candidates) loss() int64 {
+	if c.ledger == nil {
 		return 0
 	}
-	return int64(math.Ceil(float64(rows) / keptCandidates))
+	return c.ledger.rows / lossShare
 }

@@ -20,11 +20,18 @@ const (
 type countMin[C uint32 | int64] struct {
 	byHash  *[cells]C
 	bySpark []C
+	// adapted, unless nil, has the loads for other partitions or types than those that were counted.
+	adapted   []int64
+	estimated bool // whether those are
+}
+
+// fineCells returns the width of the second row.
+func fineCells(partitions int) int {
+	return (leastFineCells + partitions - 1) / partitions * partitions
 }
 
 func newCountMin[C uint32 | int64](partitions int) countMin[C] {
-	width := (leastFineCells + partitions - 1) / partitions * partitions
-	return countMin[C]{new([cells]C), make([]C, width)}
+	return countMin[C]{byHash: new([cells]C), bySpark: make([]C, fineCells(partitions))}
 }
 
 func addCountMin[C uint32 | int64](dst countMin[int64], src countMin[C]) {
@@ -40,6 +47,9 @@ func addCountMin[C uint32 | int64](dst countMin[int64], src countMin[C]) {
 
 // loads returns the rows of each reducer.
 func (c countMin[C]) loads(partitions int) []int64 {
+	if c.adapted != nil {
+		return slices.Clone(c.adapted)
+	}
 	loads := make([]int64, partitions)
 	for counters := range slices.Chunk(c.bySpark, partitions) {
 		for i, n := range counters {

@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -51,16 +52,28 @@ func (r Record) mean(of func(RecordSample) float64) float64 {
 	return sum / max(weights, 1)
 }
 
-// Add offers samples, and keeps those of the highest priority.
+// Add offers samples, and keeps those of the highest priority. One that is
+// offered twice counts once, since every shard of a table has the table's samples.
 func (r *Record) Add(samples ...RecordSample) {
 	r.Samples = append(r.Samples, samples...)
 	slices.SortFunc(r.Samples, func(a, b RecordSample) int {
-		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Varying, b.Varying))
+		return cmp.Or(cmp.Compare(b.Priority, a.Priority), cmp.Compare(a.Varying, b.Varying),
+			cmp.Compare(a.StoredKey, b.StoredKey), cmp.Compare(a.Stored, b.Stored))
 	})
+	r.Samples = slices.Compact(r.Samples)
 	r.Samples = r.Samples[:min(len(r.Samples), RecordSamples)]
 }
 
 func (r *Record) merge(other Record) {
 	r.Fixed = max(r.Fixed, other.Fixed)
 	r.Add(other.Samples...)
+}
+
+// isValid reports whether a record's figures are ones that a scan can give.
+func (r Record) isValid() bool {
+	const most = math.MaxInt32
+	return r.Fixed >= 0 && r.Fixed <= most && len(r.Samples) <= RecordSamples && !slices.ContainsFunc(r.Samples, func(s RecordSample) bool {
+		return !(min(s.Varying, s.StoredKey, s.Stored, s.Priority, float64(s.Rows)) >= 0 &&
+			max(s.Varying, s.StoredKey, s.Stored) <= most && s.Priority <= math.MaxFloat32)
+	})
 }

@@ -84,6 +84,12 @@ func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	return &t.entries[len(t.entries)-1].value
 }
 
+// index makes the tally that of a list in which no hash repeats.
+func (t *tally[T]) index(l list[T]) {
+	t.list, t.slots = l, make([]uint32, max(256, 2<<bits.Len(uint(len(l.entries)))))
+	t.link(0)
+}
+
 // link gives a slot to each entry from the first on.
 func (t *tally[T]) link(first int) {
 	mask := uint64(len(t.slots) - 1)
