@@ -14,7 +14,6 @@ import (
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
 	"github.com/auron/auron/report/recipe"
-	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
@@ -134,6 +133,7 @@ func (c *joinCommand) plan(ctx context.Context, locations []string) (plans sampl
 }
 
 func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+	c.job.Ranks = c.output.format == "html"
 	plans, err := c.plan(ctx, locations)
 	if err != nil {
 		return err
@@ -165,5 +165,5 @@ func (c *joinCommand) render(w io.Writer, profile *sketch.Join, r *report.Join) 
 			},
 			func(a report.Advice) (string, error) { return recipe.Join(r, a, c.recipe.Options) })
 	}
-	return renderReport(w, c.output.format, r, render.JoinText, render.JoinCSV)
+	return c.output.join(w, r)
 }

@@ -18,9 +18,6 @@ import (
 	"github.com/auron/auron/report"
 )
 
-// version is set by the linker.
-var version = "dev"
-
 // interruptGrace is how long work that cannot be cancelled may hold up an exit.
 const interruptGrace = 700 * time.Millisecond
 
@@ -61,11 +58,11 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "auron",
 		Short:         "Find the hot keys of a Parquet table before Spark does",
-		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newSkewCommand(), newJoinCommand())
+	finishCommands(root)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -11,7 +11,6 @@ import (
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
 	"github.com/auron/auron/report/recipe"
-	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sketch"
 )
@@ -73,6 +72,7 @@ func (c *skewCommand) check(locations []string) error {
 	if err := errors.Join(c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
 		return err
 	}
+	c.job.Ranks = c.output.format == "html"
 	if c.recipe.Format != "" && len(c.scan.Keys) > 1 {
 		return errors.New("a recipe is for one key: give --key once")
 	}
@@ -112,5 +112,5 @@ func (c *skewCommand) render(w io.Writer, profile *sketch.Table, r *report.Skew)
 			func(action report.Action) (report.Advice, error) { return advice.SkewRemedy(profile, 0, c.job, action) },
 			func(a report.Advice) (string, error) { return recipe.Skew(r, a, c.recipe.Options) })
 	}
-	return renderReport(w, c.output.format, r, render.Text, render.CSV)
+	return c.output.skew(w, r)
 }
