@@ -3,6 +3,7 @@ package parquet
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -122,15 +123,23 @@ func (l *Leaf) adjustTimes(words []int64) (key.Values, error) {
 // fromBytes makes canonical values of the byte strings that buf.Spans locates in data.
 func (l *Leaf) fromBytes(buf *key.Values, data []byte) (key.Values, error) {
 	values := key.Values{Data: data, Spans: buf.Spans}
+	for i := 0; len(data) > valueLimit && i < len(values.Spans); i++ {
+		if len(values.Bytes(i)) > valueLimit {
+			return key.Values{}, fmt.Errorf("a value over %d MiB is %w", valueLimit>>20, ErrUnsupported)
+		}
+	}
 	if l.Type.Kind != key.Decimal {
 		return values, nil
 	}
-	wide := l.Type.IsWideDecimal()
+	wide, longest := l.Type.IsWideDecimal(), 8
+	if wide {
+		longest = max(16, int(l.Type.Precision)/2) // a byte holds over two digits
+	}
 	buf.Words = buf.Words[:0]
 	for i := range values.Spans {
 		values.Spans[i].Start += uint32(key.SignPadding(values.Bytes(i)))
 		digits := values.Bytes(i)
-		if len(digits) == 0 || !wide && len(digits) > 8 {
+		if len(digits) == 0 || len(digits) > longest {
 			return key.Values{}, errors.New("a decimal does not fit its type")
 		}
 		if !wide {

@@ -1,7 +1,7 @@
 // Package parquet decodes Parquet column chunks into canonical key values.
 //
-// It takes Thrift, bit unpacking and the delta and byte-stream-split encodings
-// from parquet-go, and walks the pages itself: that lets it count dictionary
+// It takes Thrift, bit unpacking and the byte-stream-split encoding from
+// parquet-go, and walks the pages itself: that lets it count dictionary
 // codes without expanding them, leave strings where they lie, skip pages
 // unread, and bound what a damaged file can make it allocate.
 package parquet
@@ -24,7 +24,6 @@ const (
 	encryptedMagic = "PARE"
 	trailerSize    = 8 // the footer's length, then the magic
 	tailGuess      = 16 << 10
-	maxFooterSize  = 256 << 20
 )
 
 // ErrUnsupported marks a valid column that this package cannot decode.
@@ -60,6 +59,9 @@ func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
 			return nil, fmt.Errorf("damaged footer: row group %d does not fit the schema", i)
 		}
 	}
+	if rows > mostRows(size) {
+		return nil, fmt.Errorf("the footer declares %d rows, over the limit of %d for a file of this size", rows, mostRows(size))
+	}
 	// Some writers leave the file's own count at zero.
 	if meta.NumRows != 0 && meta.NumRows != rows {
 		return nil, fmt.Errorf("damaged footer: it declares %d rows, and its row groups %d", meta.NumRows, rows)
@@ -87,8 +89,8 @@ func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
 	switch {
 	case length > size-int64(len(magic))-trailerSize:
 		return nil, errors.New("damaged footer: it is longer than the file")
-	case length > maxFooterSize:
-		return nil, fmt.Errorf("the footer exceeds the limit of %d MiB", maxFooterSize>>20)
+	case length > footerLimit:
+		return nil, fmt.Errorf("the footer exceeds the limit of %d MiB", footerLimit>>20)
 	case length <= int64(len(tail)):
 		return tail[int64(len(tail))-length:], nil
 	}
@@ -149,7 +151,7 @@ func (f *Footer) Chunk(group int, leaf *Leaf) (Chunk, error) {
 		return c, fmt.Errorf("the column is kept in another file, which is %w", ErrUnsupported)
 	case c.Offset < 0 || c.Size < 0 || c.Size > f.size || c.Offset > f.size-c.Size:
 		return c, errors.New("damaged footer: the column lies outside the file")
-	case c.Values < rows || c.Values > rows && leaf.maxRepetition == 0:
+	case c.Values < rows || c.Values > rows && leaf.maxRepetition == 0 || c.Values > mostRows(f.size):
 		return c, fmt.Errorf("damaged footer: the column has %d values for %d rows", c.Values, rows)
 	}
 	return c, nil

@@ -3,5 +3,5 @@ package parquet
 // Footprint returns about how many bytes the Cursor holds.
 func (c *Cursor) Footprint() int {
 	return cap(c.pages.buf) + cap(c.pages.expanded) + cap(c.dictionaryPage) +
-		c.dictionaryValues.buf.Footprint() + c.dictionaryWide.Footprint() + cap(c.values.decoded)
+		c.dictionaryValues.buf.Footprint() + c.dictionaryWide.Footprint() + cap(c.values.decoded) + cap(c.values.strings.joined)
 }

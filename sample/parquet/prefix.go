@@ -14,6 +14,9 @@ import (
 // holds a whole zstd block.
 const prefixSize = 136 << 10
 
+// prefixWindow is the largest zstd window with which a page is read in part.
+const prefixWindow = 16 << 20
+
 // hasPrefix reports whether the start of a page can be had without the rest.
 func hasPrefix(codec format.CompressionCodec) bool {
 	return codec == format.Uncompressed || codec == format.Snappy || codec == format.Zstd
@@ -23,6 +26,11 @@ func hasPrefix(codec format.CompressionCodec) bool {
 func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, error) {
 	if codec == format.Snappy {
 		return s2.Decode(dst, snappyPrefix(src, len(dst)/2))
+	}
+	// A stream's decoder allocates the window that it declares, which a whole page's does not.
+	var header zstd.Header
+	if header.Decode(src) != nil || max(header.WindowSize, header.FrameContentSize*uint64(bit(header.SingleSegment))) > prefixWindow {
+		return nil, errPageSize
 	}
 	d := zstdDecoders.Get().(*zstd.Decoder)
 	defer zstdDecoders.Put(d)

@@ -10,8 +10,6 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-const maxSchemaDepth = 200
-
 // Shape is the form of a [Node].
 type Shape uint8
 
@@ -65,8 +63,8 @@ func newSchema(elements []format.SchemaElement, properties []keyValue) (*Schema,
 }
 
 func (b *schemaBuilder) addChildren(parent *Node, count int, path []string) error {
-	if len(path) > maxSchemaDepth {
-		return fmt.Errorf("its schema nests more than %d deep", maxSchemaDepth)
+	if len(path) > schemaDepthLimit {
+		return fmt.Errorf("its schema nests more than %d deep", schemaDepthLimit)
 	}
 	for range count {
 		if len(b.elements) == 0 {

@@ -2,6 +2,8 @@ package parquet
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 )
@@ -9,16 +11,33 @@ import (
 // sparkHints is what Spark recorded in a footer about how to read the file.
 type sparkHints struct {
 	julian, julianInt96 bool
-	schema              *sparkField // only if it has collations
+	schema              map[string]sparkField // only if it has collations
 }
 
 // sparkField is a field of Spark's JSON schema.
 type sparkField struct {
-	Name     string
-	Type     json.RawMessage
-	Metadata struct {
-		Collations map[string]string `json:"__COLLATIONS"`
+	collation string
+	fields    map[string]sparkField // of a struct
+}
+
+// sparkFields returns the fields of a decoded type, which has none unless it is a struct.
+func sparkFields(dataType any) map[string]sparkField {
+	member := func(v any, name string) any {
+		object, _ := v.(map[string]any)
+		return object[name]
 	}
+	list, _ := member(dataType, "fields").([]any)
+	fields := make(map[string]sparkField, len(list))
+	for _, field := range list {
+		name, _ := member(field, "name").(string)
+		declared, _ := member(member(field, "metadata"), "__COLLATIONS").(map[string]any)
+		collations := map[string]string{}
+		for part, collation := range declared {
+			collations[part], _ = collation.(string)
+		}
+		fields[name] = sparkField{Collation(collations), sparkFields(member(field, "type"))}
+	}
+	return fields
 }
 
 func readSparkHints(properties []keyValue) sparkHints {
@@ -33,8 +52,9 @@ func readSparkHints(properties []keyValue) sparkHints {
 		case "org.apache.spark.legacyINT96":
 			h.julianInt96 = true
 		case "org.apache.spark.sql.parquet.row.metadata":
-			if strings.Contains(p.Value, "__COLLATIONS") {
-				h.schema = &sparkField{Type: json.RawMessage(p.Value)}
+			var root any
+			if strings.Contains(p.Value, "__COLLATIONS") && json.Unmarshal([]byte(p.Value), &root) == nil {
+				h.schema = sparkFields(root)
 			}
 		}
 	}
@@ -44,7 +64,7 @@ func readSparkHints(properties []keyValue) sparkHints {
 // Collation returns the collation that a field's __COLLATIONS in Spark's JSON
 // schema name, or "" if it compares by its bytes.
 func Collation(collations map[string]string) string {
-	for _, collation := range collations {
+	for _, collation := range slices.Sorted(maps.Values(collations)) {
 		if _, name, _ := strings.Cut(collation, "."); !strings.EqualFold(name, "UTF8_BINARY") {
 			return name
 		}
@@ -60,22 +80,11 @@ func CollationRefusal(collation string) string {
 // collation returns the collation of the string at a path of struct fields,
 // or "" if it compares by its bytes.
 func (h sparkHints) collation(path []string) string {
-	if h.schema == nil {
-		return ""
+	field := sparkField{fields: h.schema}
+	for _, name := range path {
+		field = field.fields[name]
 	}
-	if len(path) == 0 {
-		return Collation(h.schema.Metadata.Collations)
-	}
-	var parent struct{ Fields []sparkField }
-	if json.Unmarshal(h.schema.Type, &parent) != nil {
-		return "" // not a struct
-	}
-	for _, field := range parent.Fields {
-		if field.Name == path[0] {
-			return sparkHints{schema: &field}.collation(path[1:])
-		}
-	}
-	return ""
+	return field.collation
 }
 
 const (

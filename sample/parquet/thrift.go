@@ -1,8 +1,6 @@
 package parquet
 
 import (
-	"io"
-
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -91,37 +89,4 @@ func (h *pageHeader) values() int {
 		return int(h.V2.NumValues)
 	}
 	return 0
-}
-
-// thriftReader decodes structures from memory. It refuses a list longer than
-// the bytes left, for which the decoder would otherwise allocate.
-type thriftReader struct {
-	thrift.BytesReader
-	decoder *thrift.Decoder
-	size    int
-}
-
-// decode fills v, which then shares data, and returns the bytes used.
-func (r *thriftReader) decode(data []byte, v any) (int, error) {
-	if r.decoder == nil {
-		r.BytesReader = new(thrift.CompactProtocol).NewReaderFromBytes(nil)
-		r.decoder = thrift.NewDecoder(r)
-	}
-	r.ResetBytes(data)
-	r.size = len(data)
-	err := r.decoder.Decode(v)
-	return r.BytesRead(), err
-}
-
-func (r *thriftReader) ReadList() (thrift.List, error) {
-	list, err := r.BytesReader.ReadList()
-	if err == nil && int(list.Size) > r.size-r.BytesRead() {
-		err = io.ErrUnexpectedEOF
-	}
-	return list, err
-}
-
-// Discard lets the decoder skip a field without copying it.
-func (r *thriftReader) Discard(n int) (int, error) {
-	return r.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
 }

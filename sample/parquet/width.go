@@ -52,8 +52,9 @@ func (r *Ruler) Measure(n *Node) (decoded, stored float64, err error) {
 	rows := float64(r.Footer.Rows(r.Group))
 	n.eachLeaf(func(l *Leaf) {
 		meta := &r.Footer.groups[r.Group].Columns[l.index].MetaData
-		stored += float64(meta.CompressedSize) / rows
-		uncompressed += float64(meta.UncompressedSize) / rows
+		size := min(max(meta.CompressedSize, 0), r.Footer.size) // nothing has checked a column that is not read
+		stored += float64(size) / rows
+		uncompressed += min(float64(max(meta.UncompressedSize, 0))/rows, pageLimit)
 	})
 	if n.Shape == Scalar && !n.Repeated && n.Leaf.Type.IsWideDecimal() {
 		return 16, stored, nil // even when NULL
