@@ -18,7 +18,9 @@ type Skew struct {
 	Table         Table `json:"table"`
 	Scan          Scan  `json:"scan"`
 	Job           Job   `json:"job"`
-	Keys          []Key `json:"keys"`
+	// Overview is set if no key was named. Keys is then ranked by risk.
+	Overview *Overview `json:"overview,omitempty"`
+	Keys     []Key     `json:"keys"`
 }
 
 // Table describes the table.
@@ -28,8 +30,11 @@ type Table struct {
 	Files  int    `json:"files"`
 	Bytes  int64  `json:"bytes"`
 	Where  string `json:"where,omitempty"`
+	// Partial, if set, says which shards of the table the figures leave out.
+	Partial string `json:"partial,omitempty"`
 	// Rows counts those that pass the filter.
-	Rows sketch.Estimate `json:"rows"`
+	Rows   sketch.Estimate `json:"rows"`
+	Layout Layout          `json:"layout"`
 	// Locations are the files, folders or globs that make the table.
 	Locations []string `json:"-"`
 	// Columns are the names of its top-level columns.
@@ -47,6 +52,8 @@ type Scan struct {
 type Key struct {
 	Columns []string  `json:"columns"`
 	Types   key.Types `json:"types"`
+	// Risk is set only in an overview.
+	Risk *Risk `json:"risk,omitempty"`
 	// Nulls counts the rows with a NULL in any key column, and Distinct the keys of the others.
 	Nulls      sketch.Estimate `json:"nulls"`
 	Distinct   sketch.Estimate `json:"distinct"`
@@ -60,6 +67,8 @@ type Key struct {
 	Shuffle Loads `json:"shuffle"`
 	// SaltColumns are the columns whose hash picks a row's salt, quoted as Spark reads them.
 	SaltColumns []string `json:"salt_columns,omitempty"`
+	// Ranks is the curve of rows per key, if [Job.Ranks] asked for it.
+	Ranks []Rank `json:"-"`
 	Finding
 }
 
@@ -73,6 +82,8 @@ type Spread struct {
 // Loads is the rows that Spark's hash sends to each reducer.
 type Loads struct {
 	Partitions int `json:"partitions"`
+	// Estimated is set if a saved profile was made for other partitions or types, and Rows is not a count.
+	Estimated bool `json:"estimated,omitempty"`
 	Spread
 	Rows []int64 `json:"rows"`
 }

@@ -39,7 +39,7 @@ func (s *schema) declareNodes(fields []*snapshot.Field) []*parquet.Node {
 
 // addDeclared is add for a table that declares its columns.
 func (s *schema) addDeclared(path column.Path) (int, error) {
-	node, spelled, err := findNode(s.files[0], path)
+	node, spelled, err := s.finder.find(s.files[0], path)
 	if node == nil && err == nil {
 		return 0, cmp.Or(s.require(path), error(column.Unknown(path.String(), nil)))
 	}
@@ -60,12 +60,16 @@ func (s *schema) addField(f *snapshot.Field) int {
 	if i := slices.IndexFunc(s.columns, func(c *scanColumn) bool { return c.field == f }); i >= 0 {
 		return i
 	}
+	s.columns = append(s.columns, s.fieldColumn(f))
+	return len(s.columns) - 1
+}
+
+func (s *schema) fieldColumn(f *snapshot.Field) *scanColumn {
 	c := &scanColumn{path: f.Path(), spelled: f.Path(), typ: f.Type, partition: -1, field: f}
 	if slices.Contains(s.table.Fields, f) { // and has not been dropped
 		c.partition = slices.IndexFunc(s.table.Partitions, func(p table.Partition) bool { return p.Name == f.Name })
 	}
-	s.columns = append(s.columns, c)
-	return len(s.columns) - 1
+	return c
 }
 
 // bindField is bind for a declared column, whose type no file changes.
@@ -102,12 +106,7 @@ func (c *scanColumn) partitionStats(f *table.File) filter.Stats {
 }
 
 // measureDeclared measures a column as the table declares it, whatever the ruler's file calls it.
-func (s *schema) measureDeclared(ruler *parquet.Ruler, path column.Path) (w width, err error) {
-	declared, _, _ := findNode(s.files[0], path)
-	if declared == nil {
-		return w, nil
-	}
-	f := s.declared[declared]
+func measureDeclared(ruler *parquet.Ruler, f *snapshot.Field) (w width, err error) {
 	node, err := project(f, ruler.Footer.Schema)
 	if node != nil {
 		w.varying, w.stored, err = ruler.Measure(node)

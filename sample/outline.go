@@ -29,7 +29,7 @@ func (p *Plan) eachOutline(ctx context.Context, files []int, commit func(file in
 	m := p.startMeter(ReadingFooters, int64(len(files)), 1)
 	defer m.end()
 	run := func(files []int, workers int) error {
-		return inOrder(ctx, workers, len(files), func(ctx context.Context, _, task int) (o outline, err error) {
+		return inOrderWithin(ctx, workers, len(files), p.outlineBudget(files), func(ctx context.Context, _, task int) (o outline, err error) {
 			file, err := p.open(ctx, &p.table.Files[files[task]])
 			if err != nil {
 				return o, err

@@ -11,6 +11,7 @@ import (
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
@@ -23,10 +24,20 @@ type Plan struct {
 	filterColumns []int
 	join          *joining // nil unless the plan is a side of a join
 
-	fileCount int // of those that the filter's partitions leave
-	fileBytes int64
-	groups    []rowGroup
-	remote    bool // whether any file is
+	survey *survey // nil if the keys were given
+	isPart bool    // whether it is a part of another plan
+	// What the parts of a plan would each have to find out:
+	names []string // of the top-level columns
+	salts saltChoices
+	sizes *sizes // nil until measured
+	masks *masks // or nil
+
+	fileLayout sketch.Layout
+	groupsMet  int // the row groups with live rows, before any are pruned
+	fileCount  int // of those that the filter's partitions leave
+	fileBytes  int64
+	groups     []rowGroup
+	remote     bool // whether any file is
 
 	// A plan shares these with its parts.
 	bytesRead *atomic.Int64
@@ -37,6 +48,7 @@ type Plan struct {
 type rowGroup struct {
 	file   *table.File
 	index  int // in the file
+	number int // in the table, from 1
 	rows   int64
 	chunks []chunk
 	// filtered is set if some rows may not count: they are deleted, or undecided.
@@ -45,17 +57,9 @@ type rowGroup struct {
 	deleted   deletedRows
 }
 
-// chunk is one column of a row group. One without a Leaf is a constant.
-type chunk struct {
-	parquet.Chunk
-	stats filter.Stats // in the column's type, once the plan is made
-}
-
-// constant returns the value of a chunk that has no Leaf.
-func (c *chunk) constant() key.Value { return c.stats.Low }
-
 // NewPlan reads a table's footers, finds the columns that the options name,
 // and leaves out the files and row groups in which no row passes the filter.
+// If the options name no key, each column that is plausible as one is a key.
 func NewPlan(ctx context.Context, t *table.Table, opts Options) (*Plan, error) {
 	r, err := opts.parse()
 	if err != nil {
@@ -69,9 +73,11 @@ func NewPlan(ctx context.Context, t *table.Table, opts Options) (*Plan, error) {
 }
 
 func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*Plan, error) {
-	p := &Plan{request: r, schema: schema{table: t, layouts: map[uint64][]*parquet.Leaf{}}}
+	p := &Plan{request: r, schema: schema{table: t, layouts: map[uint64][]*parquet.Leaf{}, finder: finder{}}}
 	p.remote, p.bytesRead, p.lastTail = t.IsRemote(), new(atomic.Int64), new(atomic.Int64)
-	p.declare()
+	if p.declare(); len(r.keys) == 0 {
+		p.survey = p.newSurvey()
+	}
 	if err := p.addColumns(); err != nil {
 		return nil, err
 	}
@@ -88,8 +94,14 @@ func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*
 			return nil, err
 		}
 	}
-	p.widenStats()
-	return p, p.pruneGroups()
+	p.widenStats(0)
+	p.settleLayout()
+	p.names = p.topLevel()
+	p.salts, p.finder = p.findSalts(), nil
+	if err := p.pruneGroups(); err != nil || p.survey == nil {
+		return p, err
+	}
+	return p, p.chooseKeys()
 }
 
 func (p *Plan) addColumns() error {
@@ -162,16 +174,21 @@ func (p *Plan) readFooters(ctx context.Context, all bool) error {
 	return p.eachOutline(ctx, files, func(file int, o outline) error {
 		f := &p.table.Files[file]
 		leaves, err := p.layout(f, o.footer.Schema)
+		var form *fileForm
+		if p.survey != nil {
+			form = p.survey.form(&p.schema, f, o.footer.Schema)
+		}
 		if err != nil || pruned[file] {
 			return err
 		}
+		p.noteLayout(f, o)
 		p.fileCount++
 		p.fileBytes += f.Size
-		return p.addGroups(f, o, leaves)
+		return p.addGroups(f, o, leaves, form)
 	})
 }
 
-func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf) error {
+func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf, form *fileForm) error {
 	footer, first := o.footer, int64(0)
 	for index := range footer.RowGroups() {
 		g := rowGroup{file: f, index: index, rows: footer.Rows(index), chunks: make([]chunk, len(leaves))}
@@ -179,6 +196,8 @@ func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf) error
 		if first += g.rows; live == 0 {
 			continue
 		}
+		p.groupsMet++
+		g.number = p.groupsMet
 		for i, leaf := range leaves {
 			c := &g.chunks[i]
 			if leaf == nil {
@@ -186,11 +205,14 @@ func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf) error
 				continue
 			}
 			var err error
-			if c.Chunk, err = footer.Chunk(index, leaf); err != nil {
+			if *c, err = readChunk(footer, index, leaf); err != nil {
 				return p.failure(&g, i, err)
 			}
-			c.stats.Low, c.stats.High, c.stats.Bounded = footer.Bounds(index, leaf)
-			c.stats.NoNulls, c.stats.OnlyNulls = c.Nulls == 0, c.Nulls == c.Values
+		}
+		if form != nil {
+			if err := p.survey.addGroup(&g, footer, form); err != nil {
+				return err
+			}
 		}
 		p.groups = append(p.groups, g)
 	}
@@ -199,12 +221,14 @@ func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf) error
 
 // failure says where an error in reading a column arose.
 func (p *Plan) failure(g *rowGroup, column int, err error) error {
-	return fmt.Errorf("%s: row group %d: column %s: %w", g.file.Name(), g.index, p.columns[column].spelled, err)
+	return chunkFailure(g, p.columns[column].spelled, err)
 }
 
-func (p *Plan) widenStats() {
+// widenStats brings the bounds of the columns, from the given one on, to the columns' types.
+func (p *Plan) widenStats(first int) {
 	for _, g := range p.groups {
-		for i, c := range p.columns {
+		for i := first; i < len(p.columns); i++ {
+			c := p.columns[i]
 			var from key.Type
 			stats := &g.chunks[i].stats
 			switch leaf := g.chunks[i].Leaf; {

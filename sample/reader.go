@@ -48,7 +48,7 @@ func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch
 	var pass []byte
 	passing := pc.rows
 	if g.filtered {
-		if pass, err = r.liveRows(ctx, file, pc); err != nil {
+		if pass, err = r.passingRows(ctx, file, pc); err != nil {
 			return err
 		}
 		passing = bytes.Count(pass, []byte{1})

@@ -1,12 +1,10 @@
 package sample
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -26,71 +24,113 @@ const (
 // width is a column's bytes per row: out of line in a Spark row, and in the file.
 type width struct{ varying, stored float64 }
 
-// carriedColumns returns the columns to measure and, for each key, the indexes
-// of those that its shuffle carries.
-func (p *Plan) carriedColumns() (paths []column.Path, carried [][]int) {
-	indexes := map[string]int{}
-	add := func(to []int, path column.Path) []int {
-		name := strings.ToLower(path.String())
-		if _, known := indexes[name]; !known {
-			indexes[name], paths = len(paths), append(paths, path)
-		}
-		return append(to, indexes[name])
+// sizes is the widths of the columns that any key's shuffle carries, in a sample of the row groups.
+type sizes struct {
+	paths   []column.Path
+	indexes map[string]int // into paths, by folded name
+	common  int            // how many of the first paths go with every key
+
+	groups []*rowGroup
+	widths [][]width // for each group, of each path
+}
+
+func (s *sizes) add(path column.Path) {
+	name := fold(path.String())
+	if _, known := s.indexes[name]; !known {
+		s.indexes[name], s.paths = len(s.paths), append(s.paths, path)
 	}
-	var common []int
+}
+
+// extra returns the columns of a key that the shuffle carries only because they are the key.
+func (s *sizes) extra(key []column.Path) []column.Path {
+	isCommon := func(path column.Path) bool {
+		i, known := s.indexes[fold(path.String())]
+		return known && i < s.common
+	}
+	return slices.DeleteFunc(slices.Clone(key), func(path column.Path) bool { return isCommon(path) || isCommon(path[:1]) })
+}
+
+// carried returns the indexes of the paths that a key's shuffle carries.
+func (s *sizes) carried(key []column.Path) []int {
+	indexes := make([]int, s.common)
+	for i := range indexes {
+		indexes[i] = i
+	}
+	for _, path := range s.extra(key) {
+		if i := s.indexes[fold(path.String())]; !slices.Contains(indexes[s.common:], i) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// measureSizes sets p.sizes, unless it is set.
+func (p *Plan) measureSizes(ctx context.Context) error {
+	if p.sizes != nil || p.RowBytes > 0 {
+		return nil
+	}
+	s := &sizes{indexes: map[string]int{}, groups: p.recordSample()}
 	for _, path := range p.carried {
-		common = add(common, path)
+		s.add(path)
 	}
 	if p.carried == nil {
-		for _, name := range p.topLevel() {
-			common = add(common, column.Path{name})
+		for _, name := range p.names {
+			s.add(column.Path{name})
 		}
 	}
-	for _, columns := range p.keys {
-		own := slices.Clone(common)
-		for _, path := range columns {
-			if _, inStruct := indexes[strings.ToLower(path[:1].String())]; len(path) == 1 || !inStruct {
-				own = add(own, path)
-			}
+	s.common = len(s.paths)
+	for _, key := range p.keys {
+		for _, path := range s.extra(key) {
+			s.add(path)
 		}
-		slices.Sort(own)
-		carried = append(carried, slices.Compact(own))
 	}
-	return paths, carried
+	workers, lanes := min(p.Workers, len(s.groups)), 1
+	if p.remote {
+		workers, lanes = len(s.groups), remoteLanes
+	}
+	rulers := make([]parquet.Ruler, workers*lanes)
+	err := inOrder(ctx, workers, len(s.groups), func(ctx context.Context, worker, task int) ([]width, error) {
+		return p.measureGroup(ctx, rulers[worker*lanes:][:lanes], s.groups[task], s.paths)
+	}, func(_ int, widths []width) error {
+		s.widths = append(s.widths, widths)
+		return nil
+	})
+	if err == nil {
+		p.sizes = s
+	}
+	return err
 }
 
 // measure sizes each profile's record from a sample of the row groups.
 func (p *Plan) measure(ctx context.Context, profiles []*sketch.Profile) error {
-	paths, carried := p.carriedColumns()
+	if err := p.measureSizes(ctx); err != nil {
+		return err
+	}
 	for k, profile := range profiles {
-		profile.Record.Fixed = cmp.Or(p.RowBytes, recordPrefix+parquet.RowBytes(len(carried[k])))
-	}
-	if p.RowBytes > 0 {
-		return nil
-	}
-	groups := p.recordSample()
-	workers, lanes := min(p.Workers, len(groups)), 1
-	if p.remote {
-		workers, lanes = len(groups), remoteLanes
-	}
-	rulers := make([]parquet.Ruler, workers*lanes)
-	return inOrder(ctx, workers, len(groups), func(ctx context.Context, worker, task int) ([]width, error) {
-		return p.measureGroup(ctx, rulers[worker*lanes:][:lanes], groups[task], paths)
-	}, func(task int, widths []width) error {
-		for k, profile := range profiles {
-			s := sketch.RecordSample{Priority: groups[task].priority(), Rows: groups[task].rows}
-			for _, i := range carried[k] {
-				s.Varying += widths[i].varying
-				if p.isKeyColumn(k, paths[i]) {
-					s.StoredKey += widths[i].stored
+		if p.RowBytes > 0 {
+			profile.Record.Fixed = p.RowBytes
+			continue
+		}
+		carried := p.sizes.carried(p.keys[k])
+		profile.Record.Fixed = recordPrefix + parquet.RowBytes(len(carried))
+		samples := make([]sketch.RecordSample, len(p.sizes.groups))
+		for at, g := range p.sizes.groups {
+			samples[at] = sketch.RecordSample{Priority: g.priority(), Rows: g.rows}
+		}
+		for _, i := range carried {
+			isKey := p.isKeyColumn(k, p.sizes.paths[i])
+			for at := range samples {
+				s, w := &samples[at], p.sizes.widths[at][i]
+				if s.Varying += w.varying; isKey {
+					s.StoredKey += w.stored
 				} else {
-					s.Stored += widths[i].stored
+					s.Stored += w.stored
 				}
 			}
-			profile.Record.Add(s)
 		}
-		return nil
-	})
+		profile.Record.Add(samples...)
+	}
+	return nil
 }
 
 // priority draws a row group by its rows. It depends on the file's name and
@@ -100,16 +140,15 @@ func (g *rowGroup) priority() float64 {
 	return float64(g.rows) / (float64(draw>>11+1) / (1 << 53))
 }
 
-func (p *Plan) recordSample() []*rowGroup {
-	var drawn []*rowGroup
-	var priorities []float64
+// recordSample returns the row groups whose measures a record would keep.
+func (p *Plan) recordSample() (drawn []*rowGroup) {
+	var record sketch.Record
 	for i := range p.groups {
-		g := &p.groups[i]
-		at, _ := slices.BinarySearch(priorities, -g.priority())
-		if at < sketch.RecordSamples {
-			drawn, priorities = slices.Insert(drawn, at, g), slices.Insert(priorities, at, -g.priority())
-			n := min(len(drawn), sketch.RecordSamples)
-			drawn, priorities = drawn[:n], priorities[:n]
+		record.Add(sketch.RecordSample{Priority: p.groups[i].priority()})
+	}
+	for i := 0; len(record.Samples) > 0; i++ {
+		if at := slices.Index(record.Samples, sketch.RecordSample{Priority: p.groups[i].priority()}); at >= 0 {
+			drawn, record.Samples = append(drawn, &p.groups[i]), slices.Delete(record.Samples, at, at+1)
 		}
 	}
 	return drawn
@@ -126,25 +165,33 @@ func (p *Plan) measureGroup(ctx context.Context, rulers []parquet.Ruler, g *rowG
 	if err != nil {
 		return nil, err
 	}
-	widths := make([]width, len(paths))
+	schema := footer.Schema
+	if p.declared != nil {
+		schema = p.files[0]
+	}
+	names, nodes, widths := finder{}, make([]*parquet.Node, len(paths)), make([]width, len(paths))
+	for i, path := range paths {
+		nodes[i], _, _ = names.find(schema, path)
+	}
 	return widths, inOrder(ctx, len(rulers), len(paths), func(_ context.Context, lane, i int) (width, error) {
 		ruler := &rulers[lane]
 		ruler.File, ruler.Footer, ruler.Group = file, footer, g.index
-		return p.measureColumn(ruler, g.file, paths[i])
+		return p.measureColumn(ruler, g.file, paths[i], nodes[i])
 	}, func(i int, w width) error {
 		widths[i] = w
 		return nil
 	})
 }
 
-func (p *Plan) measureColumn(ruler *parquet.Ruler, f *table.File, path column.Path) (w width, err error) {
+// measureColumn takes the column's node, or nil: as the table declares it, if it does, and else in the file.
+func (p *Plan) measureColumn(ruler *parquet.Ruler, f *table.File, path column.Path, node *parquet.Node) (w width, err error) {
 	// The plan has already failed on any name that is ambiguous and was asked for.
 	at, _ := partitionAt(p.table, path)
 	if v := partitionValue(f, at); v != nil {
 		w.varying = float64(parquet.ValueBytes(p.table.Partitions[at].Type, len(v.Bytes)))
-	} else if p.declared != nil {
-		w, err = p.measureDeclared(ruler, path)
-	} else if node, _, _ := findNode(ruler.Footer.Schema, path); node != nil {
+	} else if field := p.declared[node]; field != nil {
+		w, err = measureDeclared(ruler, field)
+	} else if node != nil {
 		w.varying, w.stored, err = ruler.Measure(node)
 	}
 	if err != nil {

@@ -8,22 +8,30 @@ import (
 	"github.com/auron/auron/sketch/column"
 )
 
+// saltChoices are the columns that Spark can hash: of those that the job names as carried, and of all.
+type saltChoices struct{ carried, all []column.Path }
+
+func (p *Plan) findSalts() saltChoices {
+	var all []column.Path
+	for _, name := range p.names {
+		all = append(all, column.Path{name})
+	}
+	unfit := func(path column.Path) bool { return !p.hashable(path) }
+	return saltChoices{slices.DeleteFunc(slices.Clone(p.carried), unfit), slices.DeleteFunc(all, unfit)}
+}
+
 // saltColumns returns the columns whose hash can spread the rows of a key:
 // those that the job carries or, if none of them will do, any others.
 func (p *Plan) saltColumns(k int) []column.Path {
-	unfit := func(path column.Path) bool { return p.isKeyColumn(k, path) || !p.hashable(path) }
-	if paths := slices.DeleteFunc(slices.Clone(p.carried), unfit); len(paths) > 0 {
+	isKey := func(path column.Path) bool { return p.isKeyColumn(k, path) }
+	if paths := slices.DeleteFunc(slices.Clone(p.salts.carried), isKey); len(paths) > 0 {
 		return paths
 	}
-	var paths []column.Path
-	for _, name := range p.topLevel() {
-		paths = append(paths, column.Path{name})
-	}
-	return slices.DeleteFunc(paths, unfit)
+	return slices.DeleteFunc(slices.Clone(p.salts.all), isKey)
 }
 
 func (p *Plan) isKeyColumn(k int, path column.Path) bool {
-	return slices.ContainsFunc(p.keyColumns[k], func(i int) bool { return strings.EqualFold(p.columns[i].spelled.String(), path.String()) })
+	return slices.ContainsFunc(p.keyColumns[k], func(i int) bool { return slices.EqualFunc(p.columns[i].spelled, path, strings.EqualFold) })
 }
 
 // hashable reports whether Spark can hash a column, whichever file it takes the schema from.
@@ -32,7 +40,7 @@ func (s *schema) hashable(path column.Path) bool {
 		return true
 	}
 	return !slices.ContainsFunc(s.files, func(file *parquet.Schema) bool {
-		node, _, _ := findNode(file, path)
+		node, _, _ := s.finder.find(file, path)
 		return node == nil || s.holdsUnhashable(node)
 	})
 }
@@ -44,8 +52,5 @@ func (s *schema) holdsUnhashable(n *parquet.Node) bool {
 	if f := s.declared[n]; f != nil && (f.Shape == parquet.List || f.Refusal != "") {
 		return true
 	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(n.Children, func(c *parquet.Node) bool { return c.Name == name && c.Leaf != nil })
-	}
-	return n.Shape == parquet.Map || has("metadata") && has("value") || slices.ContainsFunc(n.Children, s.holdsUnhashable)
+	return n.Shape == parquet.Map || isVariant(n) || slices.ContainsFunc(n.Children, s.holdsUnhashable)
 }

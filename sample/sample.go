@@ -21,10 +21,12 @@ import (
 // DefaultPartitions is Spark's default number of shuffle partitions.
 const DefaultPartitions = 200
 
-// Options says what to profile. Only Keys is required.
+// Options says what to profile. The zero value profiles the whole table.
 type Options struct {
 	// Keys has one entry per key: its columns, separated by commas. "s.f" is a
-	// struct's field, and backticks quote odd names.
+	// struct's field, and backticks quote odd names. If there is none, each
+	// column that is plausible as a key is one. To profile very many in bounded
+	// memory, see [EachPart].
 	Keys []string
 	// Where is a SQL filter on the rows.
 	Where string
@@ -72,8 +74,6 @@ func (o Options) parse() (r request, err error) {
 	o.Partitions = cmp.Or(o.Partitions, DefaultPartitions)
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	switch r.Options = o; {
-	case len(o.Keys) == 0:
-		return r, errors.New("no key given")
 	case o.Partitions < 1 || o.Partitions > sketch.MaxPartitions:
 		return r, fmt.Errorf("partitions must be from 1 to %d", sketch.MaxPartitions)
 	case o.Workers < 1:

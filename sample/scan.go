@@ -1,11 +1,11 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
@@ -58,7 +58,7 @@ func (p *Plan) scanWhole(ctx context.Context) (*sketch.Table, error) {
 // newTable returns what the footers say of the table, with an empty profile for each key.
 func (p *Plan) newTable() *sketch.Table {
 	t := &sketch.Table{Path: p.table.Path, Format: p.table.Format, Files: p.fileCount, Bytes: p.fileBytes, Where: p.Where}
-	t.Columns, t.RowGroups = p.topLevel(), len(p.groups)
+	t.Columns, t.RowGroups, t.Layout = p.names, len(p.groups), p.fileLayout
 	for k := range p.keyColumns {
 		t.Keys = append(t.Keys, p.newProfile(k))
 	}
@@ -130,11 +130,6 @@ func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name)
 func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []piece,
 	newSink func(key int) S, take func([]S) T, commit func(task int, result T) error,
 ) error {
-	type worker struct {
-		*reader
-		sinks []S
-		fed   []sketch.Sink // each sink, or what leads to it
-	}
 	var rows int64
 	for _, pc := range pieces {
 		rows += int64(pc.rows)
@@ -143,8 +138,9 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	defer m.end()
 	ahead := p.fetchAhead(ctx, pieces)
 	defer ahead.stop()
-	workers := make([]worker, min(p.Workers, len(pieces)))
-	err := inOrder(ctx, p.Workers, len(pieces), func(ctx context.Context, id, task int) (result T, err error) {
+	workers := make([]scanWorker[S], min(p.Workers, len(pieces)))
+	within := scanBudget[S, T](p, pieces, workers)
+	return inOrderWithin(ctx, p.Workers, len(pieces), within, func(ctx context.Context, id, task int) (result T, err error) {
 		w := &workers[id]
 		if w.reader == nil {
 			w.reader = &reader{plan: p, ahead: ahead}
@@ -155,19 +151,6 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 		}
 		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.fed[k] })
 		m.add(int64(pieces[task].rows))
-		return take(w.sinks), err
+		return take(w.sinks), cmp.Or(err, w.failure())
 	}, commit)
-	if err != nil {
-		return err
-	}
-	var closing sync.WaitGroup
-	for _, w := range workers {
-		closing.Go(func() {
-			for _, sink := range w.fed {
-				sink.Close()
-			}
-		})
-	}
-	closing.Wait()
-	return nil
 }

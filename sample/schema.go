@@ -32,6 +32,7 @@ type schema struct {
 	files   []*parquet.Schema // one of each, or only the one that the table declares
 	// declared has the field of each node in the schema that the table declares, if it does.
 	declared map[*parquet.Node]*snapshot.Field
+	finder   finder // only while the plan is made
 }
 
 // add returns the index of the column at a path, adding it if it is new.
@@ -43,13 +44,18 @@ func (s *schema) add(path column.Path) (int, error) {
 		return s.addDeclared(path)
 	}
 	at, err := partitionAt(s.table, path)
+	s.columns = append(s.columns, s.partitionColumn(path, at))
+	return len(s.columns) - 1, err
+}
+
+// partitionColumn returns the column at a path, which is the given partition unless that is -1.
+func (s *schema) partitionColumn(path column.Path, at int) *scanColumn {
 	c := &scanColumn{path: path, partition: at}
 	if at >= 0 {
 		p := s.table.Partitions[at]
 		c.spelled, c.typ, c.typeFrom = column.Path{p.Name}, p.Type, "the partition folders"
 	}
-	s.columns = append(s.columns, c)
-	return len(s.columns) - 1, err
+	return c
 }
 
 func partitionAt(t *table.Table, path column.Path) (int, error) {
@@ -64,31 +70,6 @@ func partitionValue(f *table.File, partition int) *key.Value {
 	return f.Values[partition]
 }
 
-// findNode returns the node at a path, with the path as the file spells it; or nil.
-func findNode(file *parquet.Schema, path column.Path) (*parquet.Node, column.Path, error) {
-	var node *parquet.Node
-	var spelled column.Path
-	for fields := file.Fields; len(spelled) < len(path); fields = node.Children {
-		if node != nil && (node.Repeated || node.Shape == parquet.List || node.Shape == parquet.Map) {
-			return nil, nil, fmt.Errorf("%s is inside %s, which is %s", path, spelled, shapeName(node))
-		}
-		i, err := column.Match(fields, func(n *parquet.Node) string { return n.Name }, path[len(spelled)])
-		if i < 0 && err == nil && len(path) > 1 { // the dots may be part of a name
-			dotted, name, err := findNode(file, column.Path{strings.Join(path, ".")})
-			if dotted == nil && node != nil && node.Leaf != nil && node.Leaf.Type.Kind != key.Void {
-				err = fmt.Errorf("%s is %s, and has no field %s", spelled, node.Leaf.Type, path[len(spelled):])
-			}
-			return dotted, name, err
-		}
-		if i < 0 {
-			return nil, nil, err
-		}
-		node = fields[i]
-		spelled = append(spelled, node.Name)
-	}
-	return node, spelled, nil
-}
-
 func shapeName(n *parquet.Node) string {
 	if n.Repeated {
 		return "a list"
@@ -96,15 +77,21 @@ func shapeName(n *parquet.Node) string {
 	return [...]string{parquet.Struct: "a struct", parquet.List: "a list", parquet.Map: "a map"}[n.Shape]
 }
 
-// layout returns each column's leaf in a file: nil where the file lacks the
-// column, or its folders give the value. It widens the columns' types to fit.
-func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, error) {
+// layoutIdentity is the same for files that have one schema, and values for the same partition columns.
+func layoutIdentity(f *table.File, file *parquet.Schema) uint64 {
 	identity := file.Fingerprint
-	for _, c := range s.columns {
-		if identity *= 3; partitionValue(f, c.partition) != nil {
+	for _, v := range f.Values {
+		if identity *= 3; v != nil {
 			identity++
 		}
 	}
+	return identity
+}
+
+// layout returns each column's leaf in a file: nil where the file lacks the
+// column, or its folders give the value. It widens the columns' types to fit.
+func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, error) {
+	identity := layoutIdentity(f, file)
 	if leaves, ok := s.layouts[identity]; ok {
 		return leaves, nil
 	}
@@ -113,7 +100,7 @@ func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, e
 		if partitionValue(f, c.partition) != nil {
 			continue
 		}
-		leaf, err := c.bind(f, file)
+		leaf, err := c.bind(s.finder, f, file)
 		if err != nil {
 			return nil, err
 		}
@@ -136,11 +123,11 @@ func requireScalar(node *parquet.Node, spelled column.Path) error {
 	return nil
 }
 
-func (c *scanColumn) bind(f *table.File, file *parquet.Schema) (*parquet.Leaf, error) {
+func (c *scanColumn) bind(names finder, f *table.File, file *parquet.Schema) (*parquet.Leaf, error) {
 	if c.field != nil {
 		return c.bindField(f, file)
 	}
-	node, spelled, err := findNode(file, c.path)
+	node, spelled, err := names.find(file, c.path)
 	if node != nil {
 		err = requireScalar(node, spelled)
 	}
@@ -196,23 +183,13 @@ func (s *schema) require(path column.Path) error {
 		return err
 	}
 	for _, file := range s.files {
-		if node, _, err := findNode(file, path); node != nil || err != nil {
+		if node, _, err := s.finder.find(file, path); node != nil || err != nil {
 			return err
 		}
 	}
 	var known []string
-	var walk func(prefix column.Path, nodes []*parquet.Node)
-	walk = func(prefix column.Path, nodes []*parquet.Node) {
-		for _, n := range nodes {
-			if path := append(slices.Clip(prefix), n.Name); n.Shape == parquet.Struct && !n.Repeated {
-				walk(path, n.Children)
-			} else {
-				known = append(known, path.String())
-			}
-		}
-	}
 	for _, file := range s.files {
-		walk(nil, file.Fields)
+		eachColumn(nil, file.Fields, func(path column.Path, _ *parquet.Node) { known = append(known, path.String()) })
 	}
 	for _, p := range s.table.Partitions {
 		known = append(known, column.Path{p.Name}.String())

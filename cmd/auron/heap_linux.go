@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"runtime/debug"
 
 	"golang.org/x/sys/unix"
 )
@@ -12,6 +13,7 @@ import (
 // never touched, and frees it for the allocator to use next.
 func requestHugePages() {
 	const size = 96 << 20
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	_ = unix.Madvise(make([]byte, size), unix.MADV_HUGEPAGE) // small pages work too
 	runtime.GC()
 }

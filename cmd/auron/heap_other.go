@@ -2,7 +2,5 @@
 
 package main
 
-import "runtime"
-
-// requestHugePages can only do the part that lets the collector see the ballast.
-func requestHugePages() { runtime.GC() }
+// requestHugePages has no way to ask here.
+func requestHugePages() {}

@@ -27,11 +27,13 @@ type skewCommand struct {
 func newSkewCommand() *cobra.Command {
 	var c skewCommand
 	cmd := &cobra.Command{
-		Use:   "skew --key COLUMNS TABLE...",
+		Use:   "skew [--key COLUMNS] TABLE...",
 		Short: "Name a table's hot keys and recommend the fix",
 		Long: `Reads the key columns of a Parquet table, names its hot keys, and says whether they
-would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read as one.`,
-		Example: `  auron skew --key user_id orders/
+would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read as one.
+Without --key, it profiles every plausible key column, and ranks them by risk.`,
+		Example: `  auron skew orders/
+  auron skew --key user_id orders/
   auron skew --key country,merchant_id --key user_id --where "dt >= '2026-12-01'" orders/
   auron skew --key user_id --op window --scale 30 orders/dt=2026-12-31
   auron skew --key user_id orders/ -o hot_keys.json
@@ -45,7 +47,7 @@ would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read 
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVarP(&c.scan.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys")
+	flags.StringArrayVarP(&c.scan.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys (default each plausible column)")
 	addRowFlags(flags, "", &c.scan)
 	addJobFlags(flags, &c.job, &c.scan)
 	flags.Var(choiceFlag[report.Op]{&c.job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
@@ -73,7 +75,7 @@ func (c *skewCommand) check(locations []string) error {
 		return err
 	}
 	c.job.Ranks = c.output.format == "html"
-	if c.recipe.Format != "" && len(c.scan.Keys) > 1 {
+	if c.recipe.Format != "" && len(c.scan.Keys) != 1 {
 		return errors.New("a recipe is for one key: give --key once")
 	}
 	return nil
@@ -84,20 +86,15 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if err != nil {
 		return err
 	}
-	profile, err := plan.Scan(ctx)
-	if err == nil && c.exact {
-		err = plan.Recount(ctx, profile, advice.Unsettled(profile, c.job))
+	var profile *sketch.Table // which only a recipe needs
+	var r *report.Skew
+	if c.recipe.Format != "" {
+		profile, r, err = c.advise(ctx, plan)
+	} else {
+		r, err = c.adviseInParts(ctx, plan)
 	}
 	if err != nil {
 		return err
-	}
-	r := advice.Skew(profile, c.job)
-	for k := range r.Keys {
-		if again, err := checkSalt(ctx, plan, profile, k, r.Keys[k].Finding, ""); err != nil {
-			return err
-		} else if again {
-			r = advice.Skew(profile, c.job)
-		}
 	}
 	r.Table.Locations = locations
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {

@@ -46,7 +46,10 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 		return nil, failure{fmt.Errorf("give --%[1]stable-version or --%[1]sas-of, not both", s.prefix), exitUsage}
 	}
 	s.Anonymous = s.anonymous.Value.String() == "true"
+	var listed func()
+	s.Listed, listed = listingProgress(ctx)
 	t, err := s.Open(ctx, locations...)
+	listed()
 	if err != nil {
 		return nil, err
 	}
@@ -66,5 +69,6 @@ func (s *source) plan(ctx context.Context, locations []string, opts sample.Optio
 	if err := o.check(t, locations); err != nil {
 		return nil, err
 	}
+	opts.Progress = scanProgress(ctx)
 	return sample.NewPlan(ctx, t, opts)
 }

@@ -88,8 +88,7 @@ func (s *side) group(g sketch.Group) report.Group {
 func share(rows, all int64) float64 { return math.Round(1e8*float64(rows)/float64(max(all, 1))) / 1e8 }
 
 func describeLoads(rows []int64) report.Loads {
-	q := sketch.Quantiles(rows, 0.5, 0.99, 1)
-	return report.Loads{Partitions: len(rows), Spread: report.Spread{P50: q[0], P99: q[1], Max: q[2]}, Rows: rows}
+	return report.Loads{Partitions: len(rows), Spread: spreadOf(rows), Rows: rows}
 }
 
 // describe returns the figures of a key's report, without a finding.
@@ -99,7 +98,7 @@ func (s *side) describe() report.Key {
 		Nulls: sketch.Exactly(s.Nulls()), Distinct: s.Distinct(),
 		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
-		Shuffle: describeLoads(s.Loads()),
+		Shuffle: describeLoads(s.Loads()), Ranks: s.ranks(),
 	}
 	for _, g := range s.Top(s.job.Top, s.hotAbove()) {
 		k.Top = append(k.Top, s.group(g))
@@ -113,7 +112,7 @@ func describeTable(t *sketch.Table, job report.Job) *report.Skew {
 		SchemaVersion: report.SchemaVersion,
 		Table: report.Table{
 			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where,
-			Rows: sketch.Exactly(t.Keys[0].Rows()), Columns: t.Columns,
+			Rows: sketch.Exactly(t.Keys[0].Rows()), Columns: t.Columns, Layout: describeLayout(t.Layout),
 		},
 		Scan: report.Scan{Mode: "full", RowsRead: t.RowsRead, BytesRead: t.BytesRead},
 		Job:  job,

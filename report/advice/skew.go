@@ -13,7 +13,8 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// Skew returns the report on a table for a job.
+// Skew returns the report on a table for a job. Its keys are in the order of
+// the profiles, unless those were chosen by a survey: see [Rank].
 func Skew(t *sketch.Table, job report.Job) *report.Skew {
 	r := describeTable(t, job)
 	for _, p := range t.Keys {
@@ -25,6 +26,9 @@ func Skew(t *sketch.Table, job report.Job) *report.Skew {
 			k.Notes = append(k.Notes, s.saltNotes(a)...)
 		}
 		r.Keys = append(r.Keys, k)
+	}
+	if t.Survey != nil {
+		Rank(r, t.Survey)
 	}
 	return r
 }

@@ -24,8 +24,12 @@ func Text(w io.Writer, r *report.Skew) error { return Terminal{}.Skew(w, r) }
 // the load on the tasks and the advice.
 func (t Terminal) Skew(w io.Writer, r *report.Skew) error {
 	p := page{Terminal: t}
-	for i := range r.Keys {
-		p.key(r, &r.Keys[i])
+	if r.Overview != nil {
+		p.overview(r)
+	} else {
+		for i := range r.Keys {
+			p.key(r, &r.Keys[i])
+		}
 	}
 	p.source("Table", r)
 	return p.writeTo(w)

@@ -19,7 +19,22 @@ func (l *lister) list(folder string) ([]storage.Entry, error) {
 	if made, ok := l.ahead.LoadAndDelete(folder); ok {
 		return made.(listing).entries, made.(listing).err
 	}
-	return l.store.List(l.ctx, folder)
+	return l.listNow(folder)
+}
+
+func (l *lister) listNow(folder string) ([]storage.Entry, error) {
+	entries, err := l.store.List(l.ctx, folder)
+	if l.listed != nil {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		for _, e := range entries {
+			if !e.IsFolder {
+				l.found++
+			}
+		}
+		l.listed(l.found)
+	}
+	return entries, err
 }
 
 // listAhead lists at once the folders that add will ask for one by one. It
@@ -35,7 +50,7 @@ func (l *lister) listAhead(root string, g *glob) {
 		var made listing
 		slots <- struct{}{}
 		if !failed.Load() {
-			made.entries, made.err = l.store.List(l.ctx, folder)
+			made.entries, made.err = l.listNow(folder)
 			l.ahead.Store(folder, made)
 			failed.CompareAndSwap(false, made.err != nil)
 		}

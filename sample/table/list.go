@@ -31,6 +31,10 @@ type lister struct {
 	files   []listed
 	seen    map[string]bool // files and folders, by where they really are
 	managed []*managed
+
+	listed func(files int) // or nil
+	mu     sync.Mutex
+	found  int
 }
 
 // isHidden applies Spark's rule for the names that hold no data.

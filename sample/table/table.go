@@ -44,6 +44,8 @@ type Options struct {
 	Version string
 	// AsOf, unless zero, picks the version that was current at that time.
 	AsOf time.Time
+	// Listed, if set, is told how many files have been found, as folders are listed. It gets one call at a time.
+	Listed func(files int)
 }
 
 // Open is [Options.Open] with the standard credentials, for the current version.
@@ -61,7 +63,7 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 	if o.Version != "" && !o.AsOf.IsZero() {
 		return nil, errors.New("give a version or a time, not both")
 	}
-	l := lister{ctx: ctx, locator: &storage.Locator{Anonymous: o.Anonymous}, seen: map[string]bool{}}
+	l := lister{ctx: ctx, locator: &storage.Locator{Anonymous: o.Anonymous}, seen: map[string]bool{}, listed: o.Listed}
 	for _, location := range locations {
 		if err := l.addLocation(location); err != nil {
 			return nil, err

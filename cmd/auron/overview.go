@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sketch"
+)
+
+// advise scans a plan and reports on it.
+func (c *skewCommand) advise(ctx context.Context, plan *sample.Plan) (*sketch.Table, *report.Skew, error) {
+	profile, err := plan.Scan(ctx)
+	if err == nil && c.exact {
+		err = plan.Recount(ctx, profile, advice.Unsettled(profile, c.job))
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	r := advice.Skew(profile, c.job)
+	if len(c.scan.Keys) == 0 && advice.IsWide(r.Table) {
+		return profile, r, nil
+	}
+	for k := range r.Keys {
+		if again, err := checkSalt(ctx, plan, profile, k, r.Keys[k].Finding, ""); err != nil {
+			return nil, nil, err
+		} else if again {
+			r = advice.Skew(profile, c.job)
+		}
+	}
+	return profile, r, nil
+}
+
+// adviseInParts is advise for any number of keys. It keeps no profile once its key has been reported on.
+func (c *skewCommand) adviseInParts(ctx context.Context, plan *sample.Plan) (*report.Skew, error) {
+	var all *report.Skew
+	err := sample.EachPart(ctx, plan, func(ctx context.Context, part *sample.Plan) (*report.Skew, error) {
+		_, r, err := c.advise(ctx, part)
+		if err == nil && plan.IsSurvey() {
+			advice.Rank(r, new(sketch.Survey)) // which drops what an overview does not list
+		}
+		return r, err
+	}, func(r *report.Skew) { all = advice.Gather(all, r) })
+	if err != nil {
+		return nil, err
+	}
+	if all.Scan.BytesRead = plan.BytesRead(); plan.IsSurvey() {
+		advice.Rank(all, plan.Survey())
+	}
+	return all, nil
+}

@@ -1,0 +1,75 @@
+package advice
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/column"
+	"github.com/auron/auron/sketch/key"
+)
+
+const (
+	// identifierValues is the most values that count towards a risk. More would
+	// fill no more of the tasks that Spark has by default.
+	identifierValues = 200
+	// categoryDiscount divides a category's values beyond the first few: what it is joined to can be broadcast.
+	categoryDiscount = 10
+	// wideTable is the most columns for which an overview goes into each key's salt columns.
+	wideTable = 100
+)
+
+// IsWide reports whether an overview of a table leaves the salt columns alone.
+// Each key has nearly all others as those, so their number grows as a square.
+func IsWide(t report.Table) bool { return len(t.Columns) > wideTable }
+
+// Rank makes an overview of a report whose keys are single columns: it orders
+// them by risk, ties as they were, and names the columns that were left out.
+func Rank(r *report.Skew, survey *sketch.Survey) {
+	r.Overview = &report.Overview{LeftOut: append([]sketch.LeftOut{}, survey.LeftOut...)}
+	for i := range r.Keys {
+		k := &r.Keys[i]
+		if k.Risk = risk(k, r.Table.Rows.Estimate); IsWide(r.Table) {
+			k.SaltColumns = nil
+		}
+	}
+	slices.SortStableFunc(r.Keys, func(a, b report.Key) int {
+		return cmp.Or(cmp.Compare(b.Risk.Score, a.Risk.Score), cmp.Compare(b.Risk.Share, a.Risk.Share))
+	})
+}
+
+// risk goes by surprise, and not by size. Nobody expects three statuses to
+// fill a cluster, so the worst that they can score is 3; a default on 12% of
+// the rows of an id scores 24.
+func risk(k *report.Key, rows int64) *report.Risk {
+	r := &report.Risk{Role: role(k), Share: min(1, share(max(k.RowsPerKey.Max, k.Nulls.Estimate), rows))}
+	groups := float64(k.Distinct.Estimate + min(k.Nulls.Estimate, 1))
+	most := map[report.Role]float64{
+		report.Identifier: identifierValues, report.Category: max(categoryDiscount, groups/categoryDiscount), report.Payload: 2,
+	}[r.Role]
+	r.Score = math.Round(100*r.Share*min(groups, most)) / 100
+	return r
+}
+
+func role(k *report.Key) report.Role {
+	t, name := k.Types[0], column.Path{k.Columns[0]}
+	switch {
+	case t.IsInstant() && t.Kind != key.Date, t.Kind == key.Time, name.LooksLikePayload():
+		return report.Payload
+	case name.LooksLikeID(), k.Distinct.Estimate >= categoryDiscount*identifierValues:
+		return report.Identifier
+	}
+	return report.Category
+}
+
+// Gather adds to a table's report, which may be nil, one on more of its keys.
+func Gather(all, more *report.Skew) *report.Skew {
+	if all == nil {
+		return more
+	}
+	all.Keys = append(all.Keys, more.Keys...)
+	all.Scan.RowsRead = max(all.Scan.RowsRead, more.Scan.RowsRead)
+	return all
+}

@@ -1,0 +1,60 @@
+package sample
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"github.com/auron/auron/sketch/kernel"
+)
+
+// maskRows is the most rows of which masks remember a bit.
+const maskRows = 1 << 28
+
+// masks remembers which rows pass the filter and are not deleted, so that the
+// parts of a plan find that out once. It is safe for concurrent use.
+type masks struct {
+	mu   sync.Mutex
+	bits map[piece][]byte
+	rows int
+}
+
+// passingRows is liveRows, by way of the plan's masks if it has any.
+func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
+	m := r.plan.masks
+	if m == nil {
+		return r.liveRows(ctx, file, pc)
+	}
+	if bits := m.find(pc); bits != nil {
+		r.passBuf = kernel.Resize(r.passBuf, 8*len(bits))
+		for i, b := range bits {
+			// Each byte gets a copy of b and keeps its own bit of it, which the sum carries to the top.
+			spread := uint64(b) * 0x0101010101010101 & 0x8040201008040201
+			binary.LittleEndian.PutUint64(r.passBuf[8*i:], (spread+0x7f7f7f7f7f7f7f7f)>>7&0x0101010101010101)
+		}
+		return r.passBuf[:pc.rows], nil
+	}
+	pass, err := r.liveRows(ctx, file, pc)
+	if err == nil {
+		m.keep(pc, pass)
+	}
+	return pass, err
+}
+
+func (m *masks) find(pc piece) []byte {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.bits[pc]
+}
+
+func (m *masks) keep(pc piece, pass []byte) {
+	bits := make([]byte, (len(pass)+7)/8)
+	for row, passes := range pass {
+		bits[row/8] |= passes << (row % 8)
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.bits[pc] == nil && m.rows+pc.rows <= maskRows {
+		m.bits[pc], m.rows = bits, m.rows+pc.rows
+	}
+}
