@@ -32,7 +32,7 @@ func (p *Profile) SetPartitions(partitions int) {
 	classes := gcd(width, partitions)
 	totals := countMin[int64]{bySpark: p.counters.bySpark}.loads(classes)
 	if p.counters.adapted, p.counters.estimated = totals, false; classes != partitions {
-		p.counters.adapted = p.place(partitions, totals, func(name key.Name) int { return p.Types.Partition(name, partitions) })
+		p.counters.adapted = p.placeKeys(partitions, totals, func(name key.Name) int { return p.Types.Partition(name, partitions) })
 		p.counters.estimated = !p.IsExact()
 	}
 	p.partitions = partitions
@@ -45,10 +45,10 @@ func gcd(a, b int) int {
 	return a
 }
 
-// place returns the loads of some reducers. Each named key goes to the one
+// placeKeys returns the loads of some reducers. Each named key goes to the one
 // that a function gives it, or nowhere if that is negative. What is then left
 // of totals[i] is spread over the reducers that are i modulo the totals.
-func (p *Profile) place(partitions int, totals []int64, reducer func(key.Name) int) []int64 {
+func (p *Profile) placeKeys(partitions int, totals []int64, reducer func(key.Name) int) []int64 {
 	loads, rest := make([]int64, partitions), slices.Clone(totals)
 	for g := range p.groups(1) {
 		if at := reducer(g.Name); at >= 0 {

@@ -182,7 +182,6 @@ var candidateFields = []func(*candidate) *int64{
 	func(k *candidate) *int64 { return &k.covered },
 	func(k *candidate) *int64 { return &k.credit },
 	func(k *candidate) *int64 { return &k.peak },
-	func(k *candidate) *int64 { return &k.groups },
 	func(k *candidate) *int64 { return &k.runs },
 	func(k *candidate) *int64 { return &k.lastGroup },
 }
@@ -201,7 +200,7 @@ func (p *Profile) readCandidates(r *reader) {
 	for i := range c.entries {
 		k := &c.entries[i].value
 		rest -= k.rows
-		r.require(rest >= 0 && k.covered <= c.slack && max(k.credit, k.peak, k.groups, k.runs) <= k.rows)
+		r.require(rest >= 0 && k.covered <= c.slack && max(k.credit, k.peak, k.runs) <= k.rows)
 	}
 }
 
