@@ -48,6 +48,23 @@ type Scan struct {
 	BytesRead int64  `json:"bytes_read"`
 }
 
+// The modes of a scan. It is a sample if any key's is.
+const (
+	FullScan   = "full"
+	SampleScan = "sample"
+)
+
+// Sample describes what was read of one key.
+type Sample struct {
+	// Windows is the number of runs of rows that were drawn, and Rows their rows before any filter.
+	Windows int64 `json:"windows"`
+	Rows    int64 `json:"rows"`
+	// Floor is the smallest share of the table that a key cannot have and yet be missed.
+	Floor float64 `json:"floor_share"`
+	// Settled is set if more rows would not change the verdict, nor any salt by much.
+	Settled bool `json:"settled"`
+}
+
 // Key is the report on one key of a table.
 type Key struct {
 	Columns []string  `json:"columns"`
@@ -63,8 +80,10 @@ type Key struct {
 	// Top is the heaviest groups, NULL included; ties are in key order.
 	Top []Group `json:"top"`
 	// Floor is a number of rows above which no key can have been overlooked.
-	Floor   int64 `json:"floor"`
-	Shuffle Loads `json:"shuffle"`
+	Floor int64 `json:"floor"`
+	// Sample is nil if every row was counted.
+	Sample  *Sample `json:"sample,omitempty"`
+	Shuffle Loads   `json:"shuffle"`
 	// SaltColumns are the columns whose hash picks a row's salt, quoted as Spark reads them.
 	SaltColumns []string `json:"salt_columns,omitempty"`
 	// Ranks is the curve of rows per key, if [Job.Ranks] asked for it.

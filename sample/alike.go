@@ -101,8 +101,8 @@ func (p *Plan) hashSalts(ctx context.Context, g *rowGroup, keys []string, types 
 	at := slices.IndexFunc(plan.groups, func(other rowGroup) bool { return other.index == g.index })
 	var columns lockstep
 	var rows []int64
-	wanted, ansi := types.Hash(name), p.join != nil && p.join.ansi
-	err = columns.eachHash(plan, file, piece{at, 0, int(g.rows)}, 0, newCasts(plan.storedTypes(0), types, ansi), types, func(row int64, hash uint64) bool {
+	wanted, ansi := types.Hash(name), p.join != nil && p.join.ANSI
+	err = columns.eachHash(plan, file, piece{group: at, rows: int(g.rows)}, 0, newCasts(plan.storedTypes(0), types, ansi), types, func(row int64, hash uint64) bool {
 		if hash == wanted {
 			rows = append(rows, row)
 		}
@@ -111,7 +111,7 @@ func (p *Plan) hashSalts(ctx context.Context, g *rowGroup, keys []string, types 
 	hashes := make([]uint64, len(rows))
 	for k := 1; k < len(keys) && err == nil && commonest(hashes) >= alikeEnough; k++ {
 		next := 0
-		err = columns.eachHash(plan, file, piece{at, rows[0], int(g.rows - rows[0])}, k, nil, plan.storedTypes(k), func(row int64, hash uint64) bool {
+		err = columns.eachHash(plan, file, piece{group: at, first: rows[0], rows: int(g.rows - rows[0])}, k, nil, plan.storedTypes(k), func(row int64, hash uint64) bool {
 			if row == rows[next] {
 				hashes[next] = kernel.Link(hashes[next], hash)
 				next++

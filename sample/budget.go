@@ -61,7 +61,7 @@ func (b *budget[T]) forget(worker int) { b.sizes[worker] = 0 }
 
 // scanBudget returns the budget for reading some pieces, given what a worker
 // reads with and feeds. It closes a worker's sinks when that stops, and then forgets it.
-func scanBudget[S sketch.Sink, T any](p *Plan, pieces []piece, crew []scanWorker[S]) budget[T] {
+func scanBudget[S sketch.Sink, T any](p *Plan, groupOf func(task int) *rowGroup, crew []scanWorker[S]) budget[T] {
 	total := workerBudget
 	if p.remote {
 		total -= 2 * fetchBudget // for the blocks, and the garbage that they leave
@@ -70,8 +70,8 @@ func scanBudget[S sketch.Sink, T any](p *Plan, pieces []piece, crew []scanWorker
 		total: total,
 		guess: keyGuess * len(p.keyColumns),
 		weight: func(task int) (size int64) {
-			for i := range p.groups[pieces[task].group].chunks {
-				size += p.groups[pieces[task].group].chunks[i].Uncompressed
+			for i, g := 0, groupOf(task); i < len(g.chunks); i++ {
+				size += g.chunks[i].Uncompressed
 			}
 			return size
 		},
@@ -113,7 +113,7 @@ func (w *scanWorker[S]) failure() error {
 // footprint returns about how many bytes the reader holds.
 func (r *reader) footprint() int {
 	size := cap(r.passBuf) + kernel.Footprint(r.codes.counts)
-	for _, s := range r.columns.spare {
+	for _, s := range slices.Concat(r.columns.spare, r.tested.spare) {
 		size += s.cursor.Footprint()
 	}
 	return size

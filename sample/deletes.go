@@ -21,6 +21,7 @@ import (
 type deletedRows struct {
 	positions *roaring64.Bitmap // in the file; nil if the group has none
 	first     int64             // the position of the group's first row
+	count     int64
 }
 
 // readDeleted returns the positions of a file's deleted rows, or nil.
@@ -53,7 +54,7 @@ func (g *rowGroup) takeDeleted(positions *roaring64.Bitmap, first int64) int64 {
 		n -= positions.Rank(uint64(first - 1))
 	}
 	if n > 0 {
-		g.deleted = deletedRows{positions, first}
+		g.deleted = deletedRows{positions, first, int64(n)}
 	}
 	g.filtered = n > 0 || len(valueDeletes(g.file)) > 0
 	return g.rows - int64(n)

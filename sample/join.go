@@ -15,13 +15,16 @@ type JoinOptions struct {
 	NullSafe bool
 	// ANSI picks the casts of Spark 4. Otherwise they are those of Spark 3.5.
 	ANSI bool
+	// Settled is [Options.Settled] for a join.
+	Settled func(*sketch.Join) bool
 }
 
 // JoinPlan is the plans of both sides of a join, left then right.
 type JoinPlan [2]*Plan
 
 // NewJoinPlan takes over two plans that have one key each, and has them cast
-// it as Spark would to compare the two.
+// it as Spark would to compare the two. The side with fewer rows is read in
+// full whatever its options say: the other's sample is matched against it.
 func NewJoinPlan(left, right *Plan, opts JoinOptions) (JoinPlan, error) {
 	plans := JoinPlan{left, right}
 	switch {
@@ -41,27 +44,63 @@ func NewJoinPlan(left, right *Plan, opts JoinOptions) (JoinPlan, error) {
 		types = append(types, t)
 	}
 	for _, p := range plans {
-		p.join = &joining{types: types, ansi: opts.ANSI, nullSafe: opts.NullSafe, side: newLoads(len(types), p.Partitions)}
+		p.join = &joining{JoinOptions: opts, types: types, side: newLoads(len(types), p.Partitions)}
 		p.join.side.Stored = p.storedTypes(0)
+		// One value that fails its cast fails the job, and a sample may miss it.
+		if p != plans[plans.larger()] || p.Sample == AutoSample && opts.ANSI && p.castMayFail() {
+			p.Sample = 0
+		}
 	}
 	return plans, nil
 }
 
+func (plans JoinPlan) larger() int {
+	if plans[1].rows() > plans[0].rows() {
+		return 1
+	}
+	return 0
+}
+
+// castMayFail reports whether the plan is of a join, which may turn some keys into NULL.
+func (p *Plan) castMayFail() bool {
+	if p.join != nil {
+		for i, t := range p.join.side.Stored {
+			if to := p.join.types[i]; t != to && (t.Kind == key.String || to.Precision == key.MaxPrecision) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Scan profiles both sides, and counts on each the keys that matter on the
 // other. If more is not nil, it names further keys to count exactly.
-func (plans JoinPlan) Scan(ctx context.Context, more func(*sketch.Join) [2][]key.Name) (*sketch.Join, error) {
+func (plans JoinPlan) Scan(ctx context.Context, more func(*sketch.Join) [2][]key.Name) (j *sketch.Join, err error) {
 	var sides [2]*sketch.JoinSide
-	for i, p := range plans {
+	larger := plans.larger()
+	opts := plans[larger].join
+	opts.review = func(sampled *sketch.JoinSide) (bool, error) {
+		sides[larger] = sampled
+		j, err = plans.match(ctx, sides, more)
+		return err == nil && (opts.Settled == nil || opts.Settled(j)), err
+	}
+	for _, i := range []int{1 - larger, larger} {
+		p := plans[i]
 		t, err := p.Scan(ctx)
 		if err != nil {
 			return nil, err
 		}
-		sides[i], p.join.routed = &p.join.side, true
-		if sides[i].Table = t; !p.join.nullSafe {
-			sides[i].Loads = t.Keys[0].Loads()
+		if t.Keys[0].IsSampled() {
+			return j, nil
 		}
+		sides[i], p.join.routed = p.join.finish(t, p.join.side), true
 	}
-	j := sketch.NewJoin(sides[0], sides[1], plans[0].join.nullSafe)
+	return plans.match(ctx, sides, more)
+}
+
+// match joins two profiles, and recounts what is in doubt on the sides that were read in full.
+func (plans JoinPlan) match(ctx context.Context, sides [2]*sketch.JoinSide, more func(*sketch.Join) [2][]key.Name) (*sketch.Join, error) {
+	j := sketch.NewJoin(sides[0], sides[1], plans[0].join.NullSafe)
 	names := j.Unsettled()
 	if more != nil {
 		for i, wanted := range more(j) {

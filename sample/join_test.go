@@ -45,12 +45,13 @@ func writeKeys(t *testing.T, rows int, draw func(i int) int64, asText bool) (pat
 	return path, counts
 }
 
-func scanJoin(t *testing.T, paths, keys [2]string, nullSafe bool, workers int) *sketch.Join {
+func scanJoin(t *testing.T, paths, keys [2]string, nullSafe bool, opts sample.Options) *sketch.Join {
 	var plans [2]*sample.Plan
 	for i := range plans {
 		tbl, err := table.Open(context.Background(), paths[i])
 		if err == nil {
-			plans[i], err = sample.NewPlan(context.Background(), tbl, sample.Options{Keys: keys[i : i+1], Workers: workers})
+			opts.Keys = keys[i : i+1]
+			plans[i], err = sample.NewPlan(context.Background(), tbl, opts)
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -116,16 +117,22 @@ func TestJoinOutput(t *testing.T) {
 			rightPath, right := writeKeys(t, c.rows[1], c.right, c.keys[1] != "number")
 			paths := [2]string{leftPath, rightPath}
 			for _, nullSafe := range []bool{false, true} {
-				j := scanJoin(t, paths, c.keys, nullSafe, 3)
+				j := scanJoin(t, paths, c.keys, nullSafe, sample.Options{Workers: 3})
+				sampled := scanJoin(t, paths, c.keys, nullSafe, sample.Options{Sample: 0.1})
 				for how, want := range exactOutput(left, right, nullSafe) {
 					spec := report.JoinSpec{How: how, NullSafe: nullSafe, SparkVersion: "3.5"}
 					r := advice.Join(j, spec, report.DefaultJob())
 					got := r.OutputRows
-					t.Logf("%s: %d, got %v", how, want, got)
+					guess := advice.Join(sampled, spec, report.DefaultJob())
+					t.Logf("%s: %d, got %v, and from a sample %v", how, want, got, guess.OutputRows)
+					if e := guess.OutputRows; want < e.Low || want > e.High || guess.Left.Scan.Mode != report.SampleScan || guess.Right.Scan.Mode != report.FullScan ||
+						how == report.Inner && math.Abs(float64(e.Estimate-want)) > 0.25*float64(want) {
+						t.Errorf("%s, null-safe %t: a sample gives %v rows, want %d", how, nullSafe, e, want)
+					}
 					if want < got.Low || want > got.High || c.exact && !got.IsExact() || math.Abs(float64(got.Estimate-want)) > 0.1*float64(want) {
 						t.Errorf("%s, null-safe %t: got %v rows, want %d", how, nullSafe, got, want)
 					}
-					if how == report.Inner && !reflect.DeepEqual(r, advice.Join(scanJoin(t, paths, c.keys, nullSafe, 1), spec, report.DefaultJob())) {
+					if how == report.Inner && !reflect.DeepEqual(r, advice.Join(scanJoin(t, paths, c.keys, nullSafe, sample.Options{Workers: 1}), spec, report.DefaultJob())) {
 						t.Error("the report depends on the workers")
 					}
 				}

@@ -22,7 +22,7 @@ type masks struct {
 // passingRows is liveRows, by way of the plan's masks if it has any.
 func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
 	m := r.plan.masks
-	if m == nil {
+	if m == nil || pc.window > 0 {
 		return r.liveRows(ctx, file, pc)
 	}
 	if bits := m.find(pc); bits != nil {

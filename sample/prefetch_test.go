@@ -91,8 +91,8 @@ func TestRemotePieces(t *testing.T) {
 	if err := parquet.WriteFile(path, data, parquet.MaxRowsPerRowGroup(rows)); err != nil {
 		t.Fatal(err)
 	}
-	whole := []piece{{0, 0, rows}, {1, 0, rows}}
-	thirds := []piece{{0, 0, rows / 3}, {0, rows / 3, rows / 3}, {0, 2 * rows / 3, rows / 3}, {1, 0, rows}}
+	whole := []piece{{0, 0, rows, 0}, {1, 0, rows, 0}}
+	thirds := []piece{{0, 0, rows / 3, 0}, {0, rows / 3, rows / 3, 0}, {0, 2 * rows / 3, rows / 3, 0}, {1, 0, rows, 0}}
 	for name, c := range map[string]struct {
 		opts                    Options
 		pieces                  []piece
@@ -102,7 +102,7 @@ func TestRemotePieces(t *testing.T) {
 		"whole row groups":       {Options{Keys: []string{"A"}}, whole, 2 * chunk * 1.05, 30},
 		"shared row groups":      {Options{Keys: []string{"A,C"}}, thirds, 4 * chunk * 1.2, 250},
 		"more than the budget":   {Options{Keys: []string{"C", "B,A"}, Where: "D > 0"}, whole, 6 * chunk * 1.2, 100},
-		"a sample of some pages": {Options{Keys: []string{"B,D"}}, []piece{{0, 9000, 5000}, {0, 900_000, 5000}, {1, rows - 10, 10}}, chunk / 5, 300},
+		"a sample of some pages": {Options{Keys: []string{"B,D"}}, []piece{{0, 9000, 5000, 1}, {0, 900_000, 5000, 2}, {1, rows - 10, 10, 3}}, chunk / 5, 40},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, err := readFrom(t, path, nil, c.opts, c.pieces)

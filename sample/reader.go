@@ -24,7 +24,8 @@ type reader struct {
 	plan      *Plan
 	ahead     *prefetcher
 	predicate filter.Predicate
-	columns   lockstep
+	columns   lockstep // of the key
+	tested    lockstep // of the filter, or of deletes
 	codes     codeCounts
 
 	// The rows of the piece that the current key has yet to read.
@@ -77,15 +78,15 @@ func (r *reader) applyFilter(file *openFile, pc piece) (err error) {
 
 // eachBatch visits all rows of some columns in a piece, with their part of passBuf.
 func (r *reader) eachBatch(file *openFile, pc piece, columns []int, visit func(batch key.Batch, pass []byte)) error {
-	if err := r.columns.open(r.plan, file, pc, columns); err != nil {
+	if err := r.tested.open(r.plan, file, pc, columns); err != nil {
 		return err
 	}
 	for rest := r.passBuf; len(rest) > 0; {
-		n, err := r.columns.ready(min(len(rest), batchRows))
+		n, err := r.tested.ready(min(len(rest), batchRows))
 		if err != nil {
 			return err
 		}
-		batch, err := r.columns.read(n)
+		batch, err := r.tested.read(n)
 		if err != nil {
 			return err
 		}

@@ -1,22 +1,10 @@
 package sample
 
 import (
-	"sync"
-
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
-
-// joining is what a join does to the key of one side before it shuffles.
-type joining struct {
-	types          key.Types // that the key is cast to
-	ansi, nullSafe bool
-
-	mu     sync.Mutex
-	side   sketch.JoinSide
-	routed bool // whether a pass has filled side
-}
 
 // router is the sink that casts a key for the next sink, and counts the
 // reducers' loads where the join's differ from the profile's.
@@ -44,8 +32,8 @@ func newLoads(columns, partitions int) sketch.JoinSide {
 
 func (j *joining) newRouter(next sketch.Sink) *router {
 	r := &router{Sink: next, join: j, found: newLoads(len(j.types), len(j.side.Loads)), hasher: key.NewHasher(j.types)}
-	r.casts = newCasts(j.side.Stored, j.types, j.ansi)
-	if j.nullSafe {
+	r.casts = newCasts(j.side.Stored, j.types, j.ANSI)
+	if j.NullSafe {
 		for _, t := range j.types {
 			r.nullSafe = append(r.nullSafe, nullSafeConverters(t)...)
 		}
@@ -85,7 +73,7 @@ func (r *router) Add(stored key.Batch, weights []uint32) {
 	r.cast = append(r.cast[:0], stored...)
 	r.casts.apply(r.cast)
 	hasNulls := r.cast.HasNulls()
-	if !r.join.routed && (hasNulls || r.join.nullSafe) {
+	if !r.join.routed && (hasNulls || r.join.NullSafe) {
 		r.route(stored, weights)
 	}
 	if len(stored) == 1 && hasNulls {
@@ -98,7 +86,7 @@ func (r *router) Add(stored key.Batch, weights []uint32) {
 
 func (r *router) route(stored key.Batch, weights []uint32) {
 	batch := r.cast
-	if r.join.nullSafe {
+	if r.join.NullSafe {
 		r.expanded = r.expanded[:0]
 		for i := range r.nullSafe {
 			r.expanded = append(r.expanded, r.nullSafe[i].apply(&r.cast[i/2]))
@@ -112,7 +100,7 @@ func (r *router) route(stored key.Batch, weights []uint32) {
 	for row, at := range reducers {
 		rows := weightAt(weights, row)
 		switch {
-		case r.join.nullSafe:
+		case r.join.NullSafe:
 			r.found.Loads[at] += rows
 		case stored.HasNull(row):
 			r.found.Missing[at] += rows
@@ -154,7 +142,7 @@ func (r *router) AddNulls(rows int) {
 		return
 	}
 	types, name, loads := r.join.types, key.Name{0}, r.found.Missing
-	if r.join.nullSafe {
+	if r.join.NullSafe {
 		types, name, loads = types.NullSafe(), types.NullSafeName(name), r.found.Loads
 	}
 	loads[types.Partition(name, len(loads))] += int64(rows)

@@ -39,6 +39,13 @@ type Options struct {
 	Partitions int
 	// Workers is the most files or row groups read at once; zero means one per CPU.
 	Workers int
+	// Sample is the share of the rows to read, or [AutoSample]. Zero means all.
+	Sample float64
+	// Seed picks the sample.
+	Seed int64
+	// Settled tells an automatic sample whether a key's profile is good enough, as
+	// advice.Settled does for a job. If it is nil, the first round is.
+	Settled func(*sketch.Profile) bool
 	// Progress, if set, is told how far the work has come. It gets one call at a time, and should return at once.
 	Progress func(Progress)
 }
@@ -78,6 +85,8 @@ func (o Options) parse() (r request, err error) {
 		return r, fmt.Errorf("partitions must be from 1 to %d", sketch.MaxPartitions)
 	case o.Workers < 1:
 		return r, errors.New("workers must be at least 1")
+	case o.Sample != AutoSample && !(o.Sample >= 0 && o.Sample <= 1):
+		return r, errors.New("a sample must be a share from 0 to 1")
 	case o.RowBytes < 0:
 		return r, errors.New("row bytes must be positive")
 	}

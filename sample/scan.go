@@ -14,11 +14,12 @@ import (
 // pieceRows is the most rows in one task. Larger row groups are shared among workers.
 const pieceRows = 1 << 21
 
-// piece is a run of rows in a row group, and one worker's task.
+// piece is a run of rows in a row group.
 type piece struct {
-	group int // in Plan.groups
-	first int64
-	rows  int
+	group  int // in Plan.groups
+	first  int64
+	rows   int
+	window int64 // the number of the sample's window that it is part of, or zero
 }
 
 // pieces cuts every row group into equal pieces.
@@ -28,7 +29,7 @@ func (p *Plan) pieces() []piece {
 		n := (g.rows + pieceRows - 1) / pieceRows
 		size := (g.rows + n - 1) / n
 		for first := int64(0); first < g.rows; first += size {
-			pieces = append(pieces, piece{i, first, int(min(size, g.rows-first))})
+			pieces = append(pieces, piece{group: i, first: first, rows: int(min(size, g.rows-first))})
 		}
 	}
 	return pieces
@@ -48,7 +49,7 @@ func (p *Plan) scanWhole(ctx context.Context) (*sketch.Table, error) {
 	if err := p.measure(ctx, t.Keys); err != nil {
 		return nil, err
 	}
-	if err := p.fill(ctx, t, p.pieces()); err != nil {
+	if err := p.fillOrSample(ctx, t); err != nil {
 		return nil, err
 	}
 	t.BytesRead = p.bytesRead.Load()
@@ -95,19 +96,28 @@ func (p *Plan) fill(ctx context.Context, t *sketch.Table, pieces []piece) error 
 		t.RowsRead += int64(pieces[task].rows)
 		for k, profile := range t.Keys {
 			if err := profile.AddHeavy(heavy[k], int64(pieces[task].group)+1); err != nil {
-				return fmt.Errorf("%s: key %s: %w", t.Path, strings.Join(profile.Columns, ","), err)
+				return keyFailure(t, profile, err)
 			}
 		}
 		return nil
 	})
 }
 
+// keyFailure says for which key an error arose, if any did.
+func keyFailure(t *sketch.Table, profile *sketch.Profile, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: key %s: %w", t.Path, strings.Join(profile.Columns, ","), err)
+}
+
 // Recount reads the rows again to count some keys exactly. It takes the
-// result of Scan, and for each of its profiles the keys to count.
+// result of Scan, and for each of its profiles the keys to count. It leaves
+// a sampled profile as it is.
 func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name) error {
 	var wanted []int
 	for k := range names {
-		if len(names[k]) > 0 {
+		if len(names[k]) > 0 && !t.Keys[k].IsSampled() {
 			wanted = append(wanted, k)
 		}
 	}
@@ -125,10 +135,26 @@ func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name)
 	return nil
 }
 
+// taskWindows is the most windows in one task.
+const taskWindows = 64
+
+// tasks returns the index of each task's first piece, and last the number of
+// pieces. Windows in one row group share a task, and so its pages and dictionary.
+func tasks(pieces []piece) (starts []int) {
+	rows := 0
+	for i, pc := range pieces {
+		rows += pc.rows
+		if i == 0 || pc.window == 0 || pc.group != pieces[i-1].group || rows > pieceRows || i-starts[len(starts)-1] == taskWindows {
+			starts, rows = append(starts, i), pc.rows
+		}
+	}
+	return append(starts, len(pieces))
+}
+
 // readPieces feeds each piece's keys to sinks, of which each worker has one
 // per key. After each piece it takes a result from them, and commits it in order.
 func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []piece,
-	newSink func(key int) S, take func([]S) T, commit func(task int, result T) error,
+	newSink func(key int) S, take func([]S) T, commit func(piece int, result T) error,
 ) error {
 	var rows int64
 	for _, pc := range pieces {
@@ -138,9 +164,11 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	defer m.end()
 	ahead := p.fetchAhead(ctx, pieces)
 	defer ahead.stop()
-	workers := make([]scanWorker[S], min(p.Workers, len(pieces)))
-	within := scanBudget[S, T](p, pieces, workers)
-	return inOrderWithin(ctx, p.Workers, len(pieces), within, func(ctx context.Context, id, task int) (result T, err error) {
+	starts := tasks(pieces)
+	n := len(starts) - 1
+	workers := make([]scanWorker[S], min(p.Workers, n))
+	within := scanBudget[S, []T](p, func(task int) *rowGroup { return &p.groups[pieces[starts[task]].group] }, workers)
+	return inOrderWithin(ctx, p.Workers, n, within, func(ctx context.Context, id, task int) (results []T, err error) {
 		w := &workers[id]
 		if w.reader == nil {
 			w.reader = &reader{plan: p, ahead: ahead}
@@ -149,8 +177,22 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 				w.fed = append(w.fed, p.adapt(w.sinks[k]))
 			}
 		}
-		err = w.read(ctx, pieces[task], func(k int) sketch.Sink { return w.fed[k] })
-		m.add(int64(pieces[task].rows))
-		return take(w.sinks), cmp.Or(err, w.failure())
-	}, commit)
+		w.columns.forget()
+		w.tested.forget()
+		for _, pc := range pieces[starts[task]:starts[task+1]] {
+			if err := cmp.Or(w.read(ctx, pc, func(k int) sketch.Sink { return w.fed[k] }), w.failure()); err != nil {
+				return nil, err
+			}
+			m.add(int64(pc.rows))
+			results = append(results, take(w.sinks))
+		}
+		return results, nil
+	}, func(task int, results []T) error {
+		for i, result := range results {
+			if err := commit(starts[task]+i, result); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -66,25 +66,41 @@ type lockstep struct {
 	vectors key.Batch
 }
 
-// open starts on the given columns, at a piece's first row.
+// open starts on the given columns, at a piece's first row. For a window of a
+// sample, it reads on from where it is if it can, unless forget has been called.
 func (l *lockstep) open(p *Plan, file io.ReaderAt, pc piece, columns []int) error {
 	for len(l.spare) < len(columns) {
 		l.spare = append(l.spare, new(slot))
 	}
+	sameGroup, opened := pc.window > 0 && l.group == &p.groups[pc.group], len(l.slots)
 	l.plan, l.group, l.slots = p, &p.groups[pc.group], l.spare[:len(columns)]
 	l.vectors = kernel.Resize(l.vectors, len(columns))
 	for i, s := range l.slots {
-		s.column = columns[i]
-		if c, t := &l.group.chunks[s.column], p.columns[s.column].typ; c.Leaf != nil {
-			s.source = &s.cursor
-			s.cursor.Open(file, c.Chunk, t)
-		} else {
+		c, t := &l.group.chunks[columns[i]], p.columns[columns[i]].typ
+		switch {
+		case c.Leaf == nil:
 			s.source = &s.constant
 			s.constant.open(t, c.constant())
+		case sameGroup && i < opened && s.column == columns[i] && s.cursor.Position() <= pc.first:
+			s.cursor.Reattach(file)
+		default:
+			s.source = &s.cursor
+			s.cursor.Open(file, c.Chunk, t)
 		}
+		if s.column = columns[i]; pc.window > 0 && c.Leaf != nil {
+			if err := s.cursor.Leap(pc.first); err != nil {
+				return l.failure(s, err)
+			}
+		}
+	}
+	if pc.window > 0 {
+		return nil
 	}
 	return l.skip(pc.first)
 }
+
+// forget makes the next open start afresh, so that what is read does not depend on a worker's earlier tasks.
+func (l *lockstep) forget() { l.group = nil }
 
 func (l *lockstep) failure(s *slot, err error) error {
 	if err == nil {

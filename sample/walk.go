@@ -7,9 +7,9 @@ import "github.com/auron/auron/sample/parquet"
 
 // fetchPages walks a chunk for a sample, and fetches the pages of its pieces.
 func (l *load) fetchPages(c parquet.Chunk) error {
-	view := &loadView{load: l, isAhead: true}
+	toucher := parquet.NewToucher(&loadView{load: l, isAhead: true}, c)
 	for _, pc := range l.pieces {
-		if err := parquet.Touch(view, c, pc.first, int64(pc.rows)); err != nil {
+		if err := toucher.Touch(pc.first, pc.rows); err != nil {
 			return err
 		}
 	}
@@ -25,7 +25,7 @@ func (l *load) keepHeaders(c parquet.Chunk) {
 	w := &headerWalk{loadView: &loadView{load: l, isAhead: true}}
 	w.hold(c)
 	l.tasks.Go(func() {
-		_ = parquet.Touch(w, c, last.first, 0) // a reader will meet the same error
+		_ = parquet.NewToucher(w, c).Skip(last.first) // a reader will meet the same error
 		w.leave(l.group.file.Size)
 	})
 }

@@ -12,3 +12,14 @@ func Exactly(n int64) Estimate { return Estimate{n, n, n} }
 
 // IsExact reports whether the figure is known.
 func (e Estimate) IsExact() bool { return e.Low == e.High }
+
+// Plus returns the Estimate of the sum of two figures.
+func (e Estimate) Plus(o Estimate) Estimate {
+	return Estimate{e.Estimate + o.Estimate, e.Low + o.Low, e.High + o.High}
+}
+
+// Within returns the Estimate of a figure that is known to lie between two others.
+func (e Estimate) Within(least, most int64) Estimate {
+	within := func(n int64) int64 { return max(least, min(n, most)) }
+	return Estimate{within(e.Estimate), within(e.Low), within(e.High)}
+}

@@ -16,18 +16,29 @@ type Group struct {
 	Rows Estimate
 }
 
-// Count returns the rows of any key. The estimate is the rows that were seen
-// for certain, which is the interval's low end.
+// Count returns the rows of any key. Unless the profile is sampled, the estimate
+// is the rows that were seen for certain, which is the interval's low end.
 func (p *Profile) Count(name key.Name) Estimate {
 	if p.isLoneNull(name) {
-		return Exactly(p.nulls)
+		return p.NullsEstimate()
 	}
-	return p.count(p.Types.Hash(name), name)
+	return p.estimate(p.Types.Hash(name), name)
+}
+
+func (p *Profile) estimate(hash uint64, name key.Name) Estimate {
+	if p.inferred == nil {
+		return p.count(hash, name)
+	}
+	if k := p.inferred.keys.find(hash); k != nil {
+		return k.rows
+	}
+	return Estimate{High: p.inferred.floor}
 }
 
 // isLoneNull reports whether name is the NULL of a key of one column, which is counted apart.
 func (p *Profile) isLoneNull(name key.Name) bool { return len(p.Types) == 1 && name.HasNull() }
 
+// count returns a key's rows among those that were read.
 func (p *Profile) count(hash uint64, name key.Name) Estimate {
 	if hash <= p.sample.limit {
 		return Exactly(p.sample.rows(hash))
@@ -50,6 +61,9 @@ func (p *Profile) unseen() int64 { return p.candidates.slack + p.candidates.prun
 // Floor returns a number of rows above which no key can be missing from
 // [Profile.Top]. It is zero for an exact profile.
 func (p *Profile) Floor() int64 {
+	if p.inferred != nil {
+		return p.inferred.floor
+	}
 	if p.sample.complete() {
 		return 0
 	}
@@ -93,7 +107,7 @@ func (p *Profile) Top(n int, above int64) []Group {
 // zero if there are fewer.
 func (p *Profile) nthMostRows(n int) int64 {
 	if n <= 0 {
-		return p.rows
+		return p.RowsEstimate().High
 	}
 	var counts []uint64
 	var least int64
@@ -115,6 +129,9 @@ func (p *Profile) nthMostRows(n int) int64 {
 
 // groups yields every group that the profile can name and that has at least the given rows.
 func (p *Profile) groups(least int64) iter.Seq[Group] {
+	if p.inferred != nil {
+		return p.inferred.groups(least)
+	}
 	return func(yield func(Group) bool) {
 		if len(p.Types) == 1 && p.nulls >= max(least, 1) && !yield(Group{p.nullName(), Exactly(p.nulls)}) {
 			return
@@ -149,6 +166,14 @@ const distinctSigmas = 4.5
 
 // Distinct returns the number of keys that have no NULL.
 func (p *Profile) Distinct() Estimate {
+	if p.inferred != nil {
+		return p.inferred.distinct
+	}
+	return p.countedDistinct()
+}
+
+// countedDistinct is Distinct of the rows that were read.
+func (p *Profile) countedDistinct() Estimate {
 	var held int64
 	for i := range p.sample.entries {
 		held += int64(bit(p.isWhole(&p.sample.entries[i])))
@@ -173,6 +198,9 @@ func (p *Profile) Distinct() Estimate {
 // RowsPerKey returns the given quantiles of the rows that a key without NULLs
 // has: exact for an exact profile, and else those of the key sample.
 func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
+	if p.inferred != nil {
+		return p.inferred.rowsPerKey(quantiles)
+	}
 	counts := make([]int64, 0, len(p.sample.entries))
 	for i := range p.sample.entries {
 		if e := &p.sample.entries[i]; p.isWhole(e) {
@@ -193,20 +221,24 @@ func (p *Profile) MostRows() int64 {
 	return most
 }
 
-// Spread tells how a heavy key lies in the table: how many row groups hold
-// many of its rows, and the most that one of them holds.
-func (p *Profile) Spread(name key.Name) (rowGroups, peak int64) {
-	if k := p.candidates.find(p.Types.Hash(name)); k != nil {
-		return k.groups, k.peak
-	}
-	return 0, 0
-}
+// Peak returns the most rows that one row group holds of a heavy key.
+func (p *Profile) Peak(name key.Name) int64 { return p.whereabouts(name).peak }
 
 // LastRowGroup returns the number, as given to [Profile.AddHeavy], of the last
 // row group that holds many rows of a key, or zero.
-func (p *Profile) LastRowGroup(name key.Name) int64 {
-	if k := p.candidates.find(p.Types.Hash(name)); k != nil {
-		return k.lastGroup
+func (p *Profile) LastRowGroup(name key.Name) int64 { return p.whereabouts(name).lastGroup }
+
+// whereabouts is where in a table a key lies.
+type whereabouts struct{ peak, lastGroup int64 }
+
+func (p *Profile) whereabouts(name key.Name) whereabouts {
+	hash := p.Types.Hash(name)
+	if p.inferred != nil {
+		if k := p.inferred.keys.find(hash); k != nil {
+			return k.whereabouts
+		}
+	} else if k := p.candidates.find(hash); k != nil {
+		return whereabouts{k.peak, k.lastGroup}
 	}
-	return 0
+	return whereabouts{}
 }

@@ -50,6 +50,12 @@ type Join struct {
 // [Join.Unsettled] names must be recounted before the first sum.
 func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 	j := &Join{Sides: [2]*JoinSide{left, right}, NullSafe: nullSafe}
+	for i := range j.Sides {
+		if j.profile(i).IsSampled() {
+			j.pickForSample(i)
+			return j
+		}
+	}
 	if j.profile(1).sample.limit > j.profile(0).sample.limit {
 		j.base = 1
 	}
@@ -98,10 +104,10 @@ func (j *Join) ordinary(name key.Name) bool {
 // eachKey visits the keys that are counted on both sides.
 func (j *Join) eachKey(visit func(name key.Name, rows [2]Estimate, sampled bool)) {
 	count := func(hash uint64, name key.Name) [2]Estimate {
-		return [2]Estimate{j.profile(0).count(hash, name), j.profile(1).count(hash, name)}
+		return [2]Estimate{j.profile(0).estimate(hash, name), j.profile(1).estimate(hash, name)}
 	}
 	if p := j.profile(0); j.NullSafe && len(p.Types) == 1 {
-		visit(p.nullName(), [2]Estimate{Exactly(p.nulls), Exactly(j.profile(1).nulls)}, false)
+		visit(p.nullName(), [2]Estimate{p.NullsEstimate(), j.profile(1).NullsEstimate()}, false)
 	}
 	for i := range j.heavy.entries {
 		e := &j.heavy.entries[i]
@@ -152,7 +158,11 @@ type sampledMatch struct {
 }
 
 // Sum adds up a term over the keys that are on both sides, given their rows on each.
+// The term is a sum of multiples of left, of right and of their product.
 func (j *Join) Sum(term func(left, right int64) int64) Estimate {
+	if j.profile(j.base).IsSampled() {
+		return j.sumSample(term)
+	}
 	var known int64
 	var sample []sampledMatch
 	var rest [2]float64 // the rows that the sample stands for

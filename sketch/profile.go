@@ -2,7 +2,8 @@
 // heavy key has, how many keys there are, and how Spark would spread the rows
 // over its reducers.
 //
-// Rows, NULLs and reducer loads are always exact, and so is everything else up
+// A [Sampler] scales a profile up from a sample. In any other, rows, NULLs and
+// reducer loads are exact, and so is everything else up
 // to [ExactKeys] distinct keys. Beyond that, each count's interval contains the
 // truth and is under 0.01% of the rows wide, and the number of keys is within
 // 2%. Memory does not grow with rows or keys. Keys are told apart by 64-bit
@@ -11,7 +12,6 @@ package sketch
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -26,7 +26,7 @@ const (
 	// MaxPartitions is the most shuffle partitions that a profile tracks.
 	MaxPartitions = 1 << 20
 	// maxNameBytes bounds the key values that one profile holds.
-	maxNameBytes = 512 << 20
+	maxNameBytes = 256 << 20
 )
 
 // Profile describes one key of a table. Builders may fill it concurrently.
@@ -51,6 +51,7 @@ type Profile struct {
 	sample      keySample
 	candidates  candidates
 	recounted   tally[int64] // exact counts from a second pass
+	inferred    *inference   // nil unless the rows above are a sample
 }
 
 // New returns the empty profile of a key, for a shuffle into between 1 and
@@ -68,17 +69,46 @@ func New(columns []string, types key.Types, partitions int) *Profile {
 	return p
 }
 
-// Rows returns the number of rows.
-func (p *Profile) Rows() int64 { return p.rows }
+// Rows returns the number of rows, which a sampled profile may only estimate.
+func (p *Profile) Rows() int64 { return p.RowsEstimate().Estimate }
 
-// Nulls returns the number of rows with a NULL in any key column.
-func (p *Profile) Nulls() int64 { return p.nulls }
+// Nulls is Rows for the rows with a NULL in any key column.
+func (p *Profile) Nulls() int64 { return p.NullsEstimate().Estimate }
+
+// RowsEstimate is [Profile.Rows] with its interval.
+func (p *Profile) RowsEstimate() Estimate {
+	if p.inferred != nil {
+		return p.inferred.rows
+	}
+	return Exactly(p.rows)
+}
+
+// NullsEstimate is [Profile.Nulls] with its interval.
+func (p *Profile) NullsEstimate() Estimate {
+	if p.inferred != nil {
+		return p.inferred.nulls
+	}
+	return Exactly(p.nulls)
+}
 
 // Partitions returns the number of reducers.
 func (p *Profile) Partitions() int { return p.partitions }
 
 // Loads returns the rows that Spark would send to each reducer.
-func (p *Profile) Loads() []int64 { return p.counters.loads(p.partitions) }
+func (p *Profile) Loads() []int64 {
+	if p.inferred != nil {
+		return slices.Clone(p.inferred.loads)
+	}
+	return p.counters.loads(p.partitions)
+}
+
+// LoadMargin returns how far a reducer's load may be from the truth, which is not at all unless the profile is sampled.
+func (p *Profile) LoadMargin(reducer int) int64 {
+	if p.inferred != nil {
+		return p.inferred.loadMargins[reducer]
+	}
+	return 0
+}
 
 // Partition returns the reducer to which Spark would send a key.
 func (p *Profile) Partition(name key.Name) int { return p.Types.Partition(name, p.partitions) }
@@ -98,7 +128,7 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	h.slack = 0
 	spareHeavy.Put(h)
 	if len(p.sample.names)+len(p.candidates.names) > maxNameBytes {
-		return fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
+		return errKeysTooLong
 	}
 	return nil
 }

@@ -67,7 +67,8 @@ would overload a task, whether Spark's AQE will split them, and what the cheapes
 		flags.Float64Var(&c.spec.Scales[i], prefix+"scale", 1, "like --scale, for this side alone")
 	}
 	addJobFlags(flags, &c.job, &c.scans[0])
-	flags.BoolVar(&c.exact, "exact", false, "count the listed keys exactly on both sides")
+	addSampleFlags(flags, &c.scans[0], sample.AutoSample)
+	flags.BoolVar(&c.exact, "exact", false, "read every row, and count the listed keys exactly on both sides")
 	flags.BoolVar(&c.spec.KeyReused, "key-reused", false, "the job also groups, windows or joins by this key, just before or after")
 	addClusterFlags(flags, &c.job.Cluster)
 	for i, prefix := range sidePrefixes {
@@ -117,6 +118,10 @@ func (c *joinCommand) check(locations []string) error {
 	c.spec.NullSafe = c.spec.NullSafe || on.NullSafe
 	l, r := &c.scans[0], &c.scans[1]
 	l.Keys, r.Keys, r.Partitions, r.Workers = []string{on.Left}, []string{on.Right}, l.Partitions, l.Workers
+	if err := readAllIf(c.exact, l); err != nil {
+		return err
+	}
+	r.Sample, r.Seed = l.Sample, l.Seed
 	if c.spec.How == report.Semi || c.spec.How == report.Anti {
 		r.Columns = cmp.Or(r.Columns, on.Right) // Spark needs no other
 	}
@@ -129,7 +134,8 @@ func (c *joinCommand) plan(ctx context.Context, locations []string) (plans sampl
 			return plans, err
 		}
 	}
-	return sample.NewJoinPlan(plans[0], plans[1], sample.JoinOptions{NullSafe: c.spec.NullSafe, ANSI: c.spec.ANSI()})
+	settled := func(j *sketch.Join) bool { return advice.SettledJoin(j, c.spec, c.job) }
+	return sample.NewJoinPlan(plans[0], plans[1], sample.JoinOptions{NullSafe: c.spec.NullSafe, ANSI: c.spec.ANSI(), Settled: settled})
 }
 
 func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {

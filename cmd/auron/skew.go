@@ -52,7 +52,8 @@ Without --key, it profiles every plausible key column, and ranks them by risk.`,
 	addJobFlags(flags, &c.job, &c.scan)
 	flags.Var(choiceFlag[report.Op]{&c.job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
 	flags.BoolVar(&c.job.Ordered, "ordered", false, "the window has an ORDER BY")
-	flags.BoolVar(&c.exact, "exact", false, "count the listed keys exactly, in a second pass if need be")
+	addSampleFlags(flags, &c.scan, sample.AutoSample)
+	flags.BoolVar(&c.exact, "exact", false, "read every row, and count the listed keys exactly")
 	c.source.addFlags(flags, "")
 	c.output.addFlags(flags, withRecipes("text", "json", "yaml", "csv"))
 	c.recipe.addSkewFlags(flags)
@@ -71,7 +72,8 @@ func (c *skewCommand) check(locations []string) error {
 		return errors.New("--agg goes with --op agg, distinct, collect or window")
 	}
 	c.job.Ordered = c.job.Ordered || c.recipe.OrderBy != ""
-	if err := errors.Join(c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
+	c.scan.Settled = func(p *sketch.Profile) bool { return advice.Settled(p, c.job) }
+	if err := errors.Join(readAllIf(c.exact, &c.scan), c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
 		return err
 	}
 	c.job.Ranks = c.output.format == "html"

@@ -23,8 +23,7 @@ const (
 type aqe struct {
 	report.AQEPrediction
 	shares [2][]float64 // of each side's rows in each reducer, those that its largest piece gets
-	after  weight
-	reread float64 // rows
+	reread float64      // rows
 }
 
 // cutter follows AQE's rule for one side of a join, at one size of a compressed record.
@@ -101,13 +100,11 @@ func (m *joinModel) predictAQE() aqe {
 		cutters[i] = m.newCutter(i, s.compressedRecord().estimate)
 	}
 	for reducer := range m.loads {
-		var task weight
 		for i, c := range cutters {
 			share := c.share(reducer)
-			p.shares[i], task = append(p.shares[i], share), task.plus(m.sideLoads[i][reducer].times(share))
+			p.shares[i] = append(p.shares[i], share)
 			p.reread += float64(m.sideLoads[1-i][reducer].rows * (math.Ceil(1/share) - 1))
 		}
-		p.after = heaviest([]weight{p.after, task})
 	}
 	c, record := cutters[heavy], m.sides[heavy].compressedRecord()
 	low, high := m.newCutter(heavy, record.low), m.newCutter(heavy, record.high)

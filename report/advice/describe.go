@@ -95,10 +95,13 @@ func describeLoads(rows []int64) report.Loads {
 func (s *side) describe() report.Key {
 	k := report.Key{
 		Columns: s.Columns, Types: s.Types, SaltColumns: s.SaltColumns,
-		Nulls: sketch.Exactly(s.Nulls()), Distinct: s.Distinct(),
+		Nulls: s.NullsEstimate(), Distinct: s.Distinct(),
 		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
 		Shuffle: describeLoads(s.Loads()), Ranks: s.ranks(),
+	}
+	if windows, rows := s.Sample(); windows > 0 {
+		k.Sample = &report.Sample{Windows: windows, Rows: rows, Floor: min(1, share(k.Floor, s.Rows())), Settled: s.settled()}
 	}
 	for _, g := range s.Top(s.job.Top, s.hotAbove()) {
 		k.Top = append(k.Top, s.group(g))
@@ -108,13 +111,22 @@ func (s *side) describe() report.Key {
 
 // describeTable returns a table's report, without its keys.
 func describeTable(t *sketch.Table, job report.Job) *report.Skew {
+	rows, mode := t.Keys[0].RowsEstimate(), report.FullScan
+	for _, p := range t.Keys {
+		if other := p.RowsEstimate(); off(other) < off(rows) {
+			rows = other
+		}
+		if p.IsSampled() {
+			mode = report.SampleScan
+		}
+	}
 	return &report.Skew{
 		SchemaVersion: report.SchemaVersion,
 		Table: report.Table{
 			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where,
-			Rows: sketch.Exactly(t.Keys[0].Rows()), Columns: t.Columns, Layout: describeLayout(t.Layout),
+			Rows: rows, Columns: t.Columns, Layout: describeLayout(t.Layout),
 		},
-		Scan: report.Scan{Mode: "full", RowsRead: t.RowsRead, BytesRead: t.BytesRead},
+		Scan: report.Scan{Mode: mode, RowsRead: t.RowsRead, BytesRead: t.BytesRead},
 		Job:  job,
 	}
 }

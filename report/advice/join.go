@@ -126,6 +126,9 @@ func (j *join) conditions() []report.Condition {
 func (m *joinModel) describeSide(i int, whole report.Finding) *report.Skew {
 	s := m.sides[i]
 	r, k := describeTable(s.table, s.job), s.describe()
+	if k.Sample != nil {
+		k.Sample.Settled = m.settled()
+	}
 	own := &model{job: s.job, loads: m.sideLoads[i]}
 	k.Finding = finding(report.Even, fmt.Sprintf("This side sends its heaviest task %s.", own.imbalance()), whole.Advice[0])
 	switch hot := m.pick(func(k *heavyKey) bool { return k.hot && (k.output > 0 || m.isHotOn(i, k)) }); {

@@ -51,6 +51,9 @@ func (m *joinModel) notes(f report.Finding) []string {
 		larger = m.sides[right]
 	}
 	notes = append(notes, larger.caveats()...)
+	if !m.settled() {
+		notes = append(notes, unsettledNote)
+	}
 	if _, advised := find(f.Advice, report.Broadcast); !advised {
 		notes = append(notes, m.broadcastTrap()...)
 	}

@@ -32,24 +32,20 @@ func (j *join) kept(l, r int64) (rows int64) {
 	return rows
 }
 
-func clamp(e sketch.Estimate, offset, least, most int64) sketch.Estimate {
-	within := func(n int64) int64 { return max(least, min(n+offset, most)) }
-	return sketch.Estimate{Estimate: within(e.Estimate), Low: within(e.Low), High: within(e.High)}
-}
-
 func (j *join) outputRows() sketch.Estimate {
-	l, r := j.sides[left].Rows(), j.sides[right].Rows()
-	change := j.Sum(func(l, r int64) int64 { return j.rowsOf(l, r, true) - j.kept(l, r) })
+	l, r := j.sides[left].RowsEstimate(), j.sides[right].RowsEstimate()
+	kept := sketch.Estimate{Estimate: j.kept(l.Estimate, r.Estimate), Low: j.kept(l.Low, r.Low), High: j.kept(l.High, r.High)}
+	rows := kept.Plus(j.Sum(func(l, r int64) int64 { return j.rowsOf(l, r, true) - j.kept(l, r) }))
 	if j.filters {
-		return clamp(change, j.kept(l, r), 0, l)
+		return rows.Within(0, l.High)
 	}
-	return clamp(change, j.kept(l, r), max(j.kept(l, 0), j.kept(0, r)), math.MaxInt64)
+	return rows.Within(max(j.kept(l.Low, 0), j.kept(0, r.Low)), math.MaxInt64)
 }
 
 func (j *join) matched(i int) report.Match {
-	all := j.sides[i].Rows()
-	rows := clamp(j.Sum(func(l, r int64) int64 { return [2]int64{l, r}[i] }), 0, 0, all)
-	return report.Match{Rows: rows, Share: share(rows.Estimate, all)}
+	all := j.sides[i].RowsEstimate()
+	rows := j.Sum(func(l, r int64) int64 { return [2]int64{l, r}[i] }).Within(0, all.High)
+	return report.Match{Rows: rows, Share: min(1, share(rows.Estimate, all.Estimate))}
 }
 
 // list returns the keys for the report: the most rows first, ties in key order.

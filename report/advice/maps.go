@@ -27,8 +27,7 @@ func (s *side) mapTasks() float64 {
 // blockShare returns the largest share of a key's rows that one map task reads.
 // It takes the key's row groups to lie side by side, as in a sorted table.
 func (s *side) blockShare(name key.Name) float64 {
-	_, peak := s.Spread(name)
-	share := float64(peak) / float64(max(1, s.Count(name).Estimate))
+	share := float64(s.Peak(name)) / float64(max(1, s.Count(name).Estimate))
 	if share > clustered {
 		return 1 // nothing says that it would spread in a larger table
 	}

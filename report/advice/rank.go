@@ -71,5 +71,11 @@ func Gather(all, more *report.Skew) *report.Skew {
 	}
 	all.Keys = append(all.Keys, more.Keys...)
 	all.Scan.RowsRead = max(all.Scan.RowsRead, more.Scan.RowsRead)
+	if more.Scan.Mode == report.SampleScan {
+		all.Scan.Mode = report.SampleScan
+	}
+	if off(more.Table.Rows) < off(all.Table.Rows) {
+		all.Table.Rows = more.Table.Rows
+	}
 	return all
 }

@@ -22,6 +22,9 @@ func Skew(t *sketch.Table, job report.Job) *report.Skew {
 		k := s.describe()
 		k.Finding = s.judge()
 		k.Notes = append(k.Notes, s.caveats()...)
+		if k.Sample != nil && !k.Sample.Settled {
+			k.Notes = append(k.Notes, unsettledNote)
+		}
 		if a, advised := find(k.Advice, report.Salt); advised {
 			k.Notes = append(k.Notes, s.saltNotes(a)...)
 		}

@@ -20,7 +20,19 @@ func source(r *report.Skew) string {
 }
 
 // reading words how much of a table was read.
-func reading(*report.Skew) string { return "full scan" }
+func reading(r *report.Skew) string {
+	if r.Scan.Mode != report.SampleScan {
+		return "full scan"
+	}
+	var most report.Sample
+	for _, k := range r.Keys {
+		if k.Sample != nil {
+			most.Rows, most.Floor = max(most.Rows, k.Sample.Rows), max(most.Floor, k.Sample.Floor)
+		}
+	}
+	return fmt.Sprintf("a sample of %s (%s read), which finds every key of %s or more",
+		report.Count(most.Rows, "row"), report.Size(r.Scan.BytesRead), report.Percent(most.Floor))
+}
 
 // overlooked words the keys that may be missing from a list, or returns "" if none can be.
 func overlooked(k *report.Key) string {

@@ -42,13 +42,18 @@ type Cursor struct {
 
 	wide          key.Values
 	levels, index []uint32
+
+	leaping      bool  // whether Leap has been called
+	dictionaryAt int64 // the offset of a dictionary that was passed over, or -1
+	locations    []format.PageLocation
+	dry          bool // set in a Toucher
 }
 
 // Open starts on a chunk, whose values it will widen to the given type.
 func (c *Cursor) Open(file io.ReaderAt, chunk Chunk, as key.Type) {
 	c.pages.open(file, chunk)
 	c.leaf, c.as, c.unread, c.left = chunk.Leaf, as, chunk.Values, 0
-	c.dictionary = key.Vector{}
+	c.dictionary, c.leaping, c.dictionaryAt, c.locations = key.Vector{}, false, -1, nil
 	if c.leaf.physical == format.Boolean {
 		c.dictionary = key.Vector{Values: key.Values{Words: []int64{0, 1}}, Dictionary: NewDictionary()}
 	}
@@ -73,6 +78,7 @@ func (c *Cursor) Dictionary() *key.Vector {
 // while they lie within the next skip values, and returns what is left of skip.
 func (c *Cursor) seek(skip int64) (int64, error) {
 	for c.left == 0 {
+		offset := c.pages.offset
 		if err := c.pages.next(); err != nil {
 			return 0, err
 		}
@@ -82,6 +88,9 @@ func (c *Cursor) seek(skip int64) (int64, error) {
 		switch c.unread -= n; {
 		case c.unread < 0:
 			err = errors.New("the pages hold more values than the footer declares")
+		case h.Type == format.DictionaryPage && c.leaping && c.dictionaryAt < 0:
+			c.dictionaryAt = offset
+			c.pages.skip()
 		case h.Type == format.DictionaryPage:
 			err = c.openDictionary()
 		case h.Type != format.DataPage && h.Type != format.DataPageV2 && h.Type != format.IndexPage:
@@ -102,6 +111,10 @@ func (c *Cursor) seek(skip int64) (int64, error) {
 func (c *Cursor) openDictionary() error {
 	if c.dictionary.Dictionary != 0 {
 		return errors.New("the column has a second dictionary")
+	}
+	if c.dry {
+		c.dictionary.Dictionary = NewDictionary()
+		return c.pages.touch()
 	}
 	_, page, err := c.pages.body()
 	if err != nil {
@@ -125,18 +138,24 @@ func (c *Cursor) widen(buf *key.Values, values key.Values) key.Values {
 }
 
 func (c *Cursor) openData() error {
+	if err := c.fetchDictionary(); err != nil {
+		return err
+	}
 	h := &c.pages.header
+	if c.dry {
+		c.left = h.values()
+		return c.pages.touch()
+	}
 	levels, page, err := c.pages.body()
 	if err != nil {
 		return err
 	}
-	encoding, n := h.V2.Encoding, h.values()
+	n := h.values()
 	c.repetitions = hybrid{width: uint(bits.Len32(c.leaf.maxRepetition))}
 	c.definitions = hybrid{width: uint(bits.Len32(c.leaf.maxDefinition))}
 	if h.Type == format.DataPageV2 {
 		c.repetitions.data, c.definitions.data = levels[:h.V2.RepetitionSize], levels[h.V2.RepetitionSize:]
 	} else {
-		encoding = h.V1.Encoding
 		if page, err = c.repetitions.openLevels(page, h.V1.RepetitionEncoding, n); err != nil {
 			return err
 		}
@@ -145,7 +164,7 @@ func (c *Cursor) openData() error {
 		}
 	}
 	c.left = n
-	return c.openValues(encoding, page)
+	return c.openValues(h.encoding(), page)
 }
 
 func (c *Cursor) openValues(encoding format.Encoding, page []byte) (err error) {
@@ -160,7 +179,7 @@ func (c *Cursor) openValues(encoding format.Encoding, page []byte) (err error) {
 		}
 	case isBoolean:
 		err = fmt.Errorf("the %s encoding of booleans is %w", encoding, ErrUnsupported)
-	case encoding != format.PlainDictionary && encoding != format.RLEDictionary: //nolint:staticcheck // Spark still writes the old name
+	case !isCoded(encoding):
 		c.coded = false
 		err = c.values.open(c.leaf, encoding, page, c.left)
 	case len(page) > 0 && page[0] > 32:
@@ -276,6 +295,10 @@ func (c *Cursor) Skip(n int64) (err error) {
 			return err
 		}
 		take := int(min(n, int64(c.left), 4096))
+		if n -= int64(take); c.dry {
+			c.left -= take
+			continue
+		}
 		present, err := c.present(take)
 		if err != nil {
 			return err
@@ -288,7 +311,6 @@ func (c *Cursor) Skip(n int64) (err error) {
 		if err != nil {
 			return err
 		}
-		n -= int64(take)
 	}
 	return nil
 }

@@ -124,8 +124,12 @@ type Chunk struct {
 	Uncompressed int64 // the size before compression, but still encoded
 	Values       int64 // NULLs included
 	Nulls        int64 // -1 if not known
-	codec        format.CompressionCodec
-	fileSize     int64
+	// Truncated is set if the bounds in the statistics may have been cut short.
+	Truncated   bool
+	indexSize   int32 // of the offset index, or zero
+	indexOffset int64
+	codec       format.CompressionCodec
+	fileSize    int64
 }
 
 // Chunk returns a leaf's part of a row group. The leaf may belong to any
@@ -144,6 +148,10 @@ func (f *Footer) Chunk(group int, leaf *Leaf) (Chunk, error) {
 	if nulls, ok := meta.Statistics.Nulls.Get(); ok && nulls >= 0 && nulls <= c.Values {
 		c.Nulls = nulls
 	}
+	if size := column.IndexSize; size > 0 && size <= maxIndexSize && column.IndexOffset > 0 && column.IndexOffset <= f.size-int64(size) {
+		c.indexOffset, c.indexSize = column.IndexOffset, size
+	}
+	c.Truncated = meta.Statistics.mayBeTruncated()
 	switch rows := f.Rows(group); {
 	case column.Crypto.Valid:
 		return c, fmt.Errorf("the column is encrypted, which is %w", ErrUnsupported)
@@ -155,6 +163,16 @@ func (f *Footer) Chunk(group int, leaf *Leaf) (Chunk, error) {
 		return c, fmt.Errorf("damaged footer: the column has %d values for %d rows", c.Values, rows)
 	}
 	return c, nil
+}
+
+// shortestCut is the least length to which writers truncate a bound.
+const shortestCut = 16
+
+func (s *statistics) mayBeTruncated() bool {
+	if s.MinExact.Valid && s.MaxExact.Valid {
+		return !s.MinExact.V || !s.MaxExact.V
+	}
+	return max(len(s.Min), len(s.SignedMin)) >= shortestCut
 }
 
 // Bounds returns values between which all of a chunk's lie, NULLs aside, if

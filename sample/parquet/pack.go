@@ -40,6 +40,7 @@ func (p *Packed) TakeString() string {
 // PutChunk appends a chunk, without its Leaf.
 func (p *Packed) PutChunk(c Chunk) {
 	p.Put(c.Offset, c.Size, c.Uncompressed, c.Values, c.Nulls, int64(c.codec), c.fileSize)
+	p.Put(int64(bit(c.Truncated)), c.indexOffset, int64(c.indexSize))
 }
 
 // TakeChunk removes the first chunk, and gives it its Leaf.
@@ -47,6 +48,7 @@ func (p *Packed) TakeChunk(leaf *Leaf) Chunk {
 	return Chunk{
 		Leaf: leaf, Offset: p.Take(), Size: p.Take(), Uncompressed: p.Take(), Values: p.Take(), Nulls: p.Take(),
 		codec: format.CompressionCodec(p.Take()), fileSize: p.Take(),
+		Truncated: p.Take() == 1, indexOffset: p.Take(), indexSize: int32(p.Take()),
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	maxPageSize   = 1 << 30
 	maxHeaderSize = 16 << 20
 	headerGuess   = 1 << 10
 	// readAhead is the least that one read asks for, so small pages share reads.
@@ -65,12 +64,20 @@ func (r *pageReader) advance(n int) {
 	r.window = r.window[min(n, len(r.window)):]
 }
 
+// moveTo goes to any offset in the chunk.
+func (r *pageReader) moveTo(offset int64) {
+	if offset < r.offset {
+		r.offset, r.window = offset, nil
+	}
+	r.advance(int(offset - r.offset))
+}
+
 // next reads the next page's header. Call body or skip after it.
 func (r *pageReader) next() error {
 	if r.offset >= r.chunk.Offset+r.chunk.Size {
 		return errors.New("the pages hold fewer values than the footer declares")
 	}
-	left := int(min(r.chunk.fileSize-r.offset, maxHeaderSize))
+	start, left := r.offset, int(min(r.chunk.fileSize-r.offset, maxHeaderSize))
 	for size := 1; ; size = min(left, 4*len(r.window)+headerGuess) {
 		if err := r.need(size, max(size, headerGuess)); err != nil {
 			return err
@@ -82,7 +89,7 @@ func (r *pageReader) next() error {
 			if r.header.Type == format.DictionaryPage {
 				r.chunk.Size = min(r.chunk.Size+int64(n), r.chunk.fileSize-r.chunk.Offset) // old writers left this header out
 			}
-			return r.checkHeader()
+			return r.chunk.checkPage(&r.header, start)
 		}
 		if !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) || len(r.window) >= left {
 			return fmt.Errorf("damaged page header: %w", err)
@@ -90,20 +97,13 @@ func (r *pageReader) next() error {
 	}
 }
 
-func (r *pageReader) checkHeader() error {
-	h := &r.header
-	levels := int64(h.V2.DefinitionSize) + int64(h.V2.RepetitionSize)
-	switch {
-	case min(h.CompressedSize, h.UncompressedSize, h.V2.DefinitionSize, h.V2.RepetitionSize, h.Dictionary.NumValues) < 0,
-		h.values() < 0, levels > int64(min(h.CompressedSize, h.UncompressedSize)):
-		return errors.New("damaged page header: impossible sizes")
-	case max(h.CompressedSize, h.UncompressedSize) > maxPageSize:
-		return fmt.Errorf("a page over %d MiB is %w", maxPageSize>>20, ErrUnsupported)
-	}
-	return nil
-}
-
 func (r *pageReader) skip() { r.advance(int(r.header.CompressedSize)) }
+
+// touch is skip for a page that is read all the same.
+func (r *pageReader) touch() error {
+	defer r.skip()
+	return r.needBody(int(r.header.CompressedSize))
+}
 
 // body returns the page, decompressed and with padding. The levels are apart
 // from the values only in a version 2 page. Both last until the next call.

@@ -28,9 +28,11 @@ type rowGroup struct {
 }
 
 type columnChunk struct {
-	FilePath string                `thrift:"1,optional"`
-	MetaData columnMetaData        `thrift:"3,optional"`
-	Crypto   thrift.Null[struct{}] `thrift:"8,optional"`
+	FilePath    string                `thrift:"1,optional"`
+	MetaData    columnMetaData        `thrift:"3,optional"`
+	IndexOffset int64                 `thrift:"4,optional"`
+	IndexSize   int32                 `thrift:"5,optional"`
+	Crypto      thrift.Null[struct{}] `thrift:"8,optional"`
 }
 
 type columnMetaData struct {
@@ -49,6 +51,8 @@ type statistics struct {
 	Nulls     thrift.Null[int64] `thrift:"3,optional"`
 	Max       []byte             `thrift:"5,optional"`
 	Min       []byte             `thrift:"6,optional"`
+	MaxExact  thrift.Null[bool]  `thrift:"7,optional"`
+	MinExact  thrift.Null[bool]  `thrift:"8,optional"`
 }
 
 type pageHeader struct {

@@ -1,30 +1,31 @@
 package parquet
 
-import (
-	"io"
-
-	"github.com/parquet-go/parquet-go/format"
-)
+import "io"
 
 // HeaderRead is the most that a Cursor asks for when it wants only a page's header, as a rule.
 const HeaderRead = 4 * headerGuess
 
-// Touch makes the reads that a Cursor makes to skip some values of a chunk and
-// take n more, but decodes nothing. A file that keeps what it is asked for is
-// then ready for the Cursor.
-func Touch(file io.ReaderAt, chunk Chunk, skip, n int64) error {
-	var r pageReader
-	r.open(file, chunk)
-	for passed := int64(0); passed < skip+n; r.skip() {
-		if err := r.next(); err != nil {
-			return err
-		}
-		passed += int64(r.header.values())
-		if passed > skip || r.header.Type == format.DictionaryPage {
-			if err := r.needBody(int(r.header.CompressedSize)); err != nil {
-				return err
-			}
-		}
+// Toucher makes the reads that a [Cursor] makes, but decodes nothing. A file
+// that keeps what it is asked for is then ready for the Cursor.
+type Toucher struct{ cursor Cursor }
+
+// NewToucher starts on a chunk.
+func NewToucher(file io.ReaderAt, chunk Chunk) *Toucher {
+	t := &Toucher{Cursor{dry: true}}
+	t.cursor.Open(file, chunk, chunk.Leaf.Type)
+	return t
+}
+
+// Skip is [Cursor.Skip].
+func (t *Toucher) Skip(n int64) error { return t.cursor.Skip(n) }
+
+// Touch is [Cursor.Leap] to a value, and the reading of n from there.
+func (t *Toucher) Touch(to int64, n int) error {
+	err := t.cursor.Leap(to)
+	for n > 0 && err == nil {
+		var ready int
+		ready, err = t.cursor.Ready()
+		n, t.cursor.left = n-ready, max(0, ready-n)
 	}
-	return nil
+	return err
 }

@@ -1,0 +1,252 @@
+package sample_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sketch"
+)
+
+const (
+	layoutRows, layoutFiles, layoutGroups = 1_000_000, 20, 1000
+	null                                  = -1
+)
+
+var seeds = flag.Int64("seeds", 20, "how many samples to draw of each layout")
+
+// layouts turn shuffled keys into files.
+var layouts = map[string]func(keys []int64, rng *rand.Rand) [][]int64{
+	"shuffled": func(keys []int64, _ *rand.Rand) [][]int64 { return cutFiles(keys) },
+	"sorted":   func(keys []int64, _ *rand.Rand) [][]int64 { return cutFiles(slices.Sorted(slices.Values(keys))) },
+	"sorted within files": func(keys []int64, _ *rand.Rand) [][]int64 {
+		files := cutFiles(keys)
+		for _, file := range files {
+			slices.Sort(file)
+		}
+		return files
+	},
+	"hash-partitioned": func(keys []int64, _ *rand.Rand) [][]int64 {
+		files := make([][]int64, layoutFiles)
+		for _, k := range keys {
+			at := uint64(k) * 0x9E3779B97F4A7C15 >> 32 % layoutFiles
+			files[at] = append(files[at], k)
+		}
+		return files
+	},
+	"bursty": func(keys []int64, rng *rand.Rand) [][]int64 {
+		var bursts [][]int64
+		for slices.Sort(keys); len(keys) > 0; {
+			n := min(len(keys), 1<<rng.IntN(12))
+			bursts, keys = append(bursts, keys[:n]), keys[n:]
+		}
+		rng.Shuffle(len(bursts), func(i, j int) { bursts[i], bursts[j] = bursts[j], bursts[i] })
+		return cutFiles(slices.Concat(bursts...))
+	},
+}
+
+func cutFiles(keys []int64) [][]int64 {
+	return slices.Collect(slices.Chunk(keys, len(keys)/layoutFiles))
+}
+
+// skewedKeys has 8% NULL, 12% zero, ten keys of 1% and a long tail.
+func skewedKeys(rng *rand.Rand) []int64 {
+	keys := make([]int64, layoutRows)
+	for i := range keys {
+		switch percent := int64(i % 100); {
+		case percent < 8:
+			keys[i] = null
+		case percent < 20:
+			keys[i] = 0
+		case percent < 30:
+			keys[i] = 1_000_003 * percent
+		default:
+			keys[i] = int64(math.Pow(2e6, rng.Float64())) * 7919 % 40_000_003
+		}
+	}
+	rng.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+	return keys
+}
+
+type layoutRow struct {
+	Key *int64 `parquet:"k,optional,dict"`
+	// Late is set in the last third of each file, and in a tenth of the other rows.
+	Late bool `parquet:"late"`
+}
+
+// census is the exact counts of a table's keys.
+type census struct {
+	counts map[int64]int64
+	rows   int64
+}
+
+func (tr *census) add(k int64) { tr.counts[k], tr.rows = tr.counts[k]+1, tr.rows+1 }
+
+func writeLayout(t *testing.T, files [][]int64) (dir string, all, late census) {
+	dir, all.counts, late.counts = t.TempDir(), map[int64]int64{}, map[int64]int64{}
+	for f, keys := range files {
+		rows := make([]layoutRow, len(keys))
+		for i, k := range keys {
+			if all.add(k); k != null {
+				rows[i].Key = &keys[i]
+			}
+			if rows[i].Late = 3*i > 2*len(keys) || i%10 == 0; rows[i].Late {
+				late.add(k)
+			}
+		}
+		write(t, filepath.Join(dir, fmt.Sprintf("%02d.parquet", f)), rows,
+			parquet.MaxRowsPerRowGroup(layoutRows/layoutGroups), parquet.PageBufferSize(1024))
+	}
+	return dir, all, late
+}
+
+func sampleReport(t *testing.T, dir string, opts sample.Options) *report.Skew {
+	t.Helper()
+	opts.Keys, opts.RowBytes = []string{"k"}, 10_000
+	profile, err := sample.Scan(t.Context(), opts, dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := report.DefaultJob()
+	job.Top = 1000 // room for every key above the floor
+	return advice.Skew(profile, job)
+}
+
+// listed returns the counts in a report, by key.
+func listed(r *report.Skew) map[int64]sketch.Estimate {
+	counts := map[int64]sketch.Estimate{}
+	for _, g := range r.Keys[0].Top {
+		k := int64(null)
+		if !g.Key[0].Null {
+			k = g.Key[0].Word
+		}
+		counts[k] = g.Rows
+	}
+	return counts
+}
+
+// coverage counts the intervals of each kind that were tried, and those that failed.
+type coverage map[string][2]int
+
+func (c coverage) try(kind string, e sketch.Estimate, truth int64) {
+	if n := c[kind]; truth < e.Low || truth > e.High {
+		c[kind] = [2]int{n[0] + 1, n[1] + 1}
+	} else {
+		c[kind] = [2]int{n[0] + 1, n[1]}
+	}
+}
+
+func (c coverage) check(t *testing.T) {
+	t.Logf("tried and failed: %v", c)
+	for kind, n := range c {
+		if 20*n[1] > n[0] {
+			t.Errorf("%s: %d of %d intervals miss the truth", kind, n[1], n[0])
+		}
+	}
+}
+
+// judge tries a sampled report's intervals, and that it lists every key above its floor.
+func (c coverage) judge(t *testing.T, r *report.Skew, want census) {
+	t.Helper()
+	k, counts := r.Keys[0], listed(r)
+	if r.Scan.Mode != report.SampleScan {
+		t.Fatalf("the scan was %s", r.Scan.Mode)
+	}
+	c.try("rows", r.Table.Rows, want.rows)
+	c.try("nulls", k.Nulls, want.counts[null])
+	c.try("distinct", k.Distinct, int64(len(want.counts))-min(1, want.counts[null]))
+	for key, rows := range counts {
+		c.try("key", rows, want.counts[key])
+	}
+	for key, rows := range want.counts {
+		if rows > k.Floor && counts[key].Estimate == 0 {
+			t.Errorf("key %d has %d rows and is missed, though the floor is %d", key, rows, k.Floor)
+		}
+	}
+}
+
+func TestSamplesOfFiveLayouts(t *testing.T) {
+	sample.SampleAbove(t, 1000)
+	for name, arrange := range layouts {
+		t.Run(name, func(t *testing.T) {
+			rng := rand.New(rand.NewPCG(4, 5))
+			dir, all, late := writeLayout(t, arrange(skewedKeys(rng), rng))
+			tenth, first, filtered := coverage{}, coverage{}, coverage{}
+			for seed := range *seeds {
+				r := sampleReport(t, dir, sample.Options{Sample: 0.1, Seed: seed})
+				tenth.judge(t, r, all)
+				counts := listed(r)
+				for key, rows := range all.counts {
+					if e := counts[key]; rows >= layoutRows/100 && (e.Estimate == 0 || e.High-e.Low > 4*layoutRows/100) {
+						t.Errorf("seed %d: key %d has %d rows, and the sample says %v", seed, key, rows, e)
+					}
+				}
+				if r.Scan.RowsRead > layoutRows/10 || r.Keys[0].Sample.Floor > 0.01 || !r.Keys[0].Nulls.IsExact() {
+					t.Errorf("seed %d: %+v, %+v, NULLs %v", seed, r.Scan, r.Keys[0].Sample, r.Keys[0].Nulls)
+				}
+				first.judge(t, sampleReport(t, dir, sample.Options{Sample: sample.AutoSample, Seed: seed}), all)
+				filtered.judge(t, sampleReport(t, dir, sample.Options{Sample: sample.AutoSample, Seed: seed, Where: "late"}), late)
+			}
+			for _, c := range []coverage{tenth, first, filtered} {
+				c.check(t)
+			}
+			one := sampleReport(t, dir, sample.Options{Sample: 0.1, Workers: 1, Where: "late"})
+			if !reflect.DeepEqual(one, sampleReport(t, dir, sample.Options{Sample: 0.1, Workers: 7, Where: "late"})) {
+				t.Error("the report depends on the workers")
+			}
+		})
+	}
+}
+
+// Without a hot key, a report lists those that came out highest by luck.
+func TestSamplesOfEvenKeys(t *testing.T) {
+	for _, perKey := range []int{1, 50, 400} {
+		for _, name := range []string{"shuffled", "sorted", "bursty"} {
+			t.Run(fmt.Sprint(perKey, " rows a key, ", name), func(t *testing.T) {
+				rng, keys := rand.New(rand.NewPCG(6, 7)), make([]int64, layoutRows/4)
+				for i, at := range rng.Perm(len(keys)) {
+					keys[i] = int64(at/perKey) * 1000
+				}
+				dir, all, _ := writeLayout(t, layouts[name](keys, rng))
+				c := coverage{}
+				for seed := range int64(5) {
+					r := sampleReport(t, dir, sample.Options{Sample: 0.2, Seed: seed, Partitions: 20})
+					c.judge(t, r, all)
+					if k, want := r.Keys[0], float64(len(all.counts)); k.Verdict != report.Even || math.Abs(float64(k.Distinct.Estimate)-want) > want/2 {
+						t.Errorf("seed %d: %s, with %v keys and not %g", seed, k.Verdict, k.Distinct, want)
+					}
+				}
+				c.check(t)
+			})
+		}
+	}
+}
+
+func TestAutoReadsOnUntilSettled(t *testing.T) {
+	rng := rand.New(rand.NewPCG(8, 9))
+	keys := skewedKeys(rng)
+	shuffled, _, _ := writeLayout(t, cutFiles(keys))
+	bursty, _, _ := writeLayout(t, layouts["bursty"](keys, rng))
+	auto := sample.Options{Sample: sample.AutoSample, Settled: func(p *sketch.Profile) bool { return advice.Settled(p, report.DefaultJob()) }}
+	if r := sampleReport(t, shuffled, auto); r.Scan.Mode != report.FullScan {
+		t.Errorf("a small table's scan is %+v", r.Scan)
+	}
+	sample.SampleAbove(t, 1000)
+	if r := sampleReport(t, shuffled, auto); r.Scan.RowsRead > layoutRows/5 || !r.Keys[0].Sample.Settled || r.Keys[0].Verdict != report.Skewed {
+		t.Errorf("shuffled: %+v, %+v", r.Scan, r.Keys[0].Sample)
+	}
+	got, want := sampleReport(t, bursty, auto), sampleReport(t, bursty, sample.Options{})
+	if got.Scan.Mode != report.FullScan || !reflect.DeepEqual(got.Keys, want.Keys) {
+		t.Errorf("bursty: %+v, %+v", got.Scan, got.Keys[0].Sample)
+	}
+}
