@@ -81,6 +81,7 @@ func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*
 	if err := p.addColumns(); err != nil {
 		return nil, err
 	}
+	p.settleColumns()
 	if err := p.readFooters(ctx, allFooters); err != nil {
 		return nil, err
 	}

@@ -67,8 +67,9 @@ func Scan(ctx context.Context, opts Options, locations ...string) (*sketch.Table
 type request struct {
 	Options
 	keys    [][]column.Path
-	carried []column.Path  // nil for all
-	where   *filter.Filter // nil for none
+	carried []column.Path   // nil for all
+	where   *filter.Filter  // nil for none
+	settled []settledColumn // of a task
 }
 
 // Validate reports a mistake in the options that shows without reading a table.

@@ -63,3 +63,21 @@ func (p *Profile) placeKeys(partitions int, totals []int64, reducer func(key.Nam
 	}
 	return loads
 }
+
+// Recounted returns the rows that Recounters have counted of each of some keys.
+func (p *Profile) Recounted(names []key.Name) []int64 {
+	counts := make([]int64, len(names))
+	for i, name := range names {
+		if rows := p.recounted.find(p.Types.Hash(name)); rows != nil {
+			counts[i] = *rows
+		}
+	}
+	return counts
+}
+
+// SetRecounted takes the exact rows of some keys, which were counted elsewhere.
+func (p *Profile) SetRecounted(names []key.Name, counts []int64) {
+	for i, name := range names {
+		*p.recounted.upsert(p.Types.Hash(name), nil) = counts[i]
+	}
+}

@@ -195,3 +195,10 @@ func (c *candidates) loss() int64 {
 	}
 	return c.ledger.rows / lossShare
 }
+
+// ShiftRowGroups adds to the numbers that were given to [Profile.AddHeavy], to make those of a shard the table's.
+func (p *Profile) ShiftRowGroups(by int64) {
+	for i := range p.candidates.entries {
+		p.candidates.entries[i].value.lastGroup += by
+	}
+}

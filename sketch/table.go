@@ -93,7 +93,8 @@ func (t *Table) Merge(other *Table) error {
 	t.RowsRead, t.BytesRead = t.RowsRead+other.RowsRead, t.BytesRead+other.BytesRead
 	t.Layout.Merge(other.Layout)
 	t.mergeSurvey(other.Survey)
-	t.mergeLooks(other.Looks)
+	t.Looks = slices.Concat(t.Looks, other.Looks)
+	t.SortLooks()
 	for _, p := range t.Keys {
 		more := other.Key(p.Name())
 		if err := p.Merge(more); err != nil {
@@ -144,12 +145,20 @@ func (t *Table) mergeSurvey(other *Survey) {
 	}
 }
 
-// mergeLooks keeps, for each value, the look that one pass over all shards would have taken.
-func (t *Table) mergeLooks(more []Look) {
+// SortLooks puts the looks in order. Of several at one value, it keeps the one that a pass over all shards would have taken.
+func (t *Table) SortLooks() {
 	order := func(a, b Look) int { return cmp.Or(cmp.Compare(a.Key, b.Key), slices.Compare(a.Name, b.Name)) }
-	all := slices.Concat(t.Looks, more)
-	slices.SortFunc(all, func(a, b Look) int {
+	slices.SortFunc(t.Looks, func(a, b Look) int {
 		return cmp.Or(order(a, b), cmp.Compare(b.RowGroup, a.RowGroup), cmp.Compare(b.Alike, a.Alike))
 	})
-	t.Looks = slices.CompactFunc(all, func(a, b Look) bool { return order(a, b) == 0 })
+	t.Looks = slices.CompactFunc(t.Looks, func(a, b Look) bool { return order(a, b) == 0 })
+}
+
+// Recall sets a profile's Alike from the look at a value, and reports whether there has been one.
+func (t *Table) Recall(p *Profile, name key.Name) bool {
+	at := slices.IndexFunc(t.Looks, func(l Look) bool { return strings.EqualFold(l.Key, p.Name()) && slices.Equal(l.Name, name) })
+	if at >= 0 && t.Looks[at].Alike >= 0 {
+		p.Alike = map[string]float64{string(name): t.Looks[at].Alike}
+	}
+	return at >= 0
 }

@@ -53,6 +53,19 @@ type managed struct {
 	part func(file string) bool
 }
 
+// localRoot returns the table's folder, or "" if it is remote or not known.
+func (m *managed) localRoot() string {
+	folder := path.Dir(cmp.Or(m.root.Target, m.root.Path))
+	switch {
+	case m.root.Store.IsRemote():
+	case m.root.IsFolder:
+		return m.root.Path
+	case path.Base(folder) == iceberg.MetadataFolder: // the root is a metadata file
+		return path.Dir(folder)
+	}
+	return ""
+}
+
 // identify returns the first table whose marker is among some folders, or nil.
 func (l *lister) identify(markers []string, tolerated func(error) bool) (found *managed, err error) {
 	atOnce := 1
@@ -161,7 +174,7 @@ func (l *lister) readManaged(t *Table, choice snapshot.Choice) error {
 	if err != nil {
 		return err
 	}
-	t.Format, t.Snapshot = first.name, *s
+	t.Format, t.Snapshot, t.Root = first.name, *s, first.localRoot()
 	if slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part == nil }) {
 		return nil
 	}

@@ -22,6 +22,12 @@ type Table struct {
 	Path string
 	// Format is "parquet", "delta" or "iceberg".
 	Format string
+	// Locations are those that were given, made absolute.
+	Locations []string
+	// Root is the folder of a Delta Lake or Iceberg table on this machine, however the table was named.
+	Root string
+	// Anonymous is set if it was opened without credentials.
+	Anonymous bool
 	snapshot.Snapshot
 }
 
@@ -69,7 +75,13 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 			return nil, err
 		}
 	}
-	t := &Table{Path: strings.Join(locations, " "), Format: "parquet"}
+	t := &Table{Path: strings.Join(locations, " "), Format: "parquet", Anonymous: o.Anonymous}
+	for _, location := range locations {
+		if !storage.IsURL(location) {
+			_, location, _ = l.locator.Locate(location) // as it has just been
+		}
+		t.Locations = append(t.Locations, location)
+	}
 	switch {
 	case len(l.managed) > 0:
 		if err := l.readManaged(t, snapshot.Choice{Version: o.Version, AsOf: o.AsOf}); err != nil {
