@@ -2,6 +2,9 @@ package report
 
 import "github.com/auron/auron/sketch"
 
+// DrawnKeys is how many of an overview's first keys are sure to have their Ranks and each Advice's Effect.
+const DrawnKeys = 10
+
 // Overview is what only the report on a whole table has.
 type Overview struct {
 	// LeftOut has the columns that were not profiled, in the table's order.

@@ -9,20 +9,34 @@ import (
 )
 
 // maskRows is the most rows of which masks remember a bit.
-const maskRows = 1 << 28
+const maskRows = 1 << 27
 
 // masks remembers which rows pass the filter and are not deleted, so that the
 // parts of a plan find that out once. It is safe for concurrent use.
 type masks struct {
+	groups   int  // how many of the plan's first row groups there is room for
+	complete bool // whether it takes no more; set while no part runs
+
 	mu   sync.Mutex
 	bits map[piece][]byte
-	rows int
+}
+
+func (p *Plan) newMasks() *masks {
+	m := &masks{bits: map[piece][]byte{}}
+	for room := int64(maskRows); m.groups < len(p.groups); m.groups++ {
+		if g := &p.groups[m.groups]; g.filtered {
+			if room -= g.rows; room < 0 {
+				break
+			}
+		}
+	}
+	return m
 }
 
 // passingRows is liveRows, by way of the plan's masks if it has any.
 func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
 	m := r.plan.masks
-	if m == nil || pc.window > 0 {
+	if m == nil || pc.window > 0 || pc.group >= m.groups {
 		return r.liveRows(ctx, file, pc)
 	}
 	if bits := m.find(pc); bits != nil {
@@ -35,7 +49,7 @@ func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]b
 		return r.passBuf[:pc.rows], nil
 	}
 	pass, err := r.liveRows(ctx, file, pc)
-	if err == nil {
+	if err == nil && !m.complete {
 		m.keep(pc, pass)
 	}
 	return pass, err
@@ -54,7 +68,5 @@ func (m *masks) keep(pc piece, pass []byte) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.bits[pc] == nil && m.rows+pc.rows <= maskRows {
-		m.bits[pc], m.rows = bits, m.rows+pc.rows
-	}
+	m.bits[pc] = bits
 }

@@ -7,59 +7,7 @@ import (
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sketch"
-	"github.com/auron/auron/sketch/key"
 )
-
-const (
-	// keysAtOnce is the most keys whose sketches are held at one time, if they have many short values.
-	keysAtOnce = 3
-	// keyCost is about the memory of such a key, with two workers. One that has
-	// few values takes leastKeyCost, and a longer one byteCost for each byte.
-	keyCost      = 24 << 20
-	leastKeyCost = 4 << 20
-	byteCost     = 4 * sketch.ExactKeys
-	// chunkCost is the memory of a chunk in a plan.
-	chunkCost = 136
-
-	// Opening a file again for each key costs little if there are at most
-	// fewGroups row groups, or they have ampleRows rows on average.
-	fewGroups = 256
-	ampleRows = 1 << 15
-)
-
-// cut returns the indexes of the keys in each part. It depends on the footers
-// alone, since a sample may depend on which keys are read together.
-func (p *Plan) cut() (parts [][]int) {
-	rows := p.rows()
-	alone := !p.remote && int64(len(p.groups)) <= max(fewGroups, rows/ampleRows) && (rows <= maskRows || !p.isFiltered())
-	var room int64
-	for k := range p.keyColumns {
-		cost := p.cost(k)
-		if room -= cost; room < 0 || alone {
-			parts, room = append(parts, nil), keysAtOnce*keyCost+keyCost/2-cost
-		}
-		parts[len(parts)-1] = append(parts[len(parts)-1], k)
-	}
-	return parts
-}
-
-// cost returns about the memory that it takes to profile a key.
-func (p *Plan) cost(k int) int64 {
-	cost := int64(keyCost)
-	if c := p.columns[p.keyColumns[k][0]]; len(p.keyColumns[k]) == 1 && (c.partition >= 0 || c.typ.Kind == key.Boolean) {
-		cost = leastKeyCost
-	} else if p.survey != nil && c.typ.IsBytes() {
-		cost += byteCost * p.survey.chosen[k].chunks.meanBytes()
-	}
-	if p.survey != nil {
-		cost += chunkCost * int64(len(p.groups))
-	}
-	return cost
-}
-
-func (p *Plan) isFiltered() bool {
-	return slices.ContainsFunc(p.groups, func(g rowGroup) bool { return g.filtered })
-}
 
 // part returns the plan for some of p's keys.
 func (p *Plan) part(keys []int) *Plan {
@@ -72,16 +20,6 @@ func (p *Plan) part(keys []int) *Plan {
 		p.survey.unpack(&part, keys)
 	}
 	return &part
-}
-
-// lanes returns how many parts to work on at once. Workers that each have a
-// key of their own need not wait for one another, except for the last.
-func (p *Plan) lanes(parts int) int {
-	lanes := min(p.Workers, keysAtOnce+1)
-	if parts < len(p.keyColumns) || parts < 16*lanes && p.rows() > pieceRows {
-		return 1
-	}
-	return lanes
 }
 
 // EachPart cuts a plan into parts that have few enough keys to profile at
@@ -106,57 +44,69 @@ func EachPart[T any](ctx context.Context, p *Plan, work func(context.Context, *P
 		return err
 	}
 	parts := p.cut()
-	if len(parts) > 1 {
-		shared.masks = &masks{bits: map[piece][]byte{}}
-	}
-	lanes := p.lanes(len(parts))
-	shared.Workers = (p.Workers + lanes - 1) / lanes
 	m := p.startMeter(ReadingRows, p.rows(), len(p.keyColumns))
 	defer m.end()
 
-	type outcome struct {
-		result  T
-		key     int
-		refusal error // of that key, in place of a result
-	}
-	var run func(ctx context.Context, keys []int, progress func(Progress)) ([]outcome, error)
-	run = func(ctx context.Context, keys []int, progress func(Progress)) (outcomes []outcome, err error) {
-		part := shared.part(keys)
-		part.Progress = progress
-		result, err := work(ctx, part)
-		switch {
-		case p.survey == nil || !errors.Is(err, parquet.ErrUnsupported):
-			return []outcome{{result: result}}, err
-		case len(keys) == 1:
-			return []outcome{{key: keys[0], refusal: err}}, nil
-		}
-		for one := range slices.Chunk(keys, 1) {
-			more, err := run(ctx, one, progress)
-			if outcomes = append(outcomes, more...); err != nil {
-				return nil, err
-			}
-		}
-		return outcomes, nil
-	}
 	refusals := map[int]error{}
-	err := inOrder(ctx, lanes, len(parts), func(ctx context.Context, _, task int) ([]outcome, error) {
-		progress, complete := m.share(len(parts[task]))
-		defer complete()
-		return run(ctx, parts[task], progress)
-	}, func(_ int, outcomes []outcome) error {
-		for _, o := range outcomes {
-			if o.refusal != nil {
-				refusals[o.key] = o.refusal
-			} else {
-				use(o.result)
+	run := func(parts [][]int) error {
+		lanes, workers := p.crew(parts)
+		shared.Workers = workers
+		return inOrder(ctx, lanes, len(parts), func(ctx context.Context, _, task int) ([]partResult[T], error) {
+			plan := shared
+			var complete func()
+			plan.Progress, complete = m.share(len(parts[task]))
+			defer complete()
+			return workOn(ctx, &plan, parts[task], work)
+		}, func(_ int, results []partResult[T]) error {
+			for _, r := range results {
+				if r.refusal != nil {
+					refusals[r.key] = r.refusal
+				} else {
+					use(r.value)
+				}
 			}
+			return nil
+		})
+	}
+	if len(parts) > 1 && p.isFiltered() {
+		// The first part goes alone, so that what the others read does not depend on timing.
+		shared.masks = p.newMasks()
+		if err := run(parts[:1]); err != nil {
+			return err
 		}
-		return nil
-	})
+		parts, shared.masks.complete = parts[1:], true
+	}
+	err := run(parts)
 	if err != nil || len(refusals) == 0 {
 		return err
 	}
 	return p.leaveOut(refusals)
+}
+
+// partResult is what work made of a part, or why one key of a survey cannot be read.
+type partResult[T any] struct {
+	value   T
+	key     int
+	refusal error
+}
+
+// workOn calls work for the part that has some keys. If a survey meets a
+// column that is not supported, it takes the keys one by one to see which.
+func workOn[T any](ctx context.Context, p *Plan, keys []int, work func(context.Context, *Plan) (T, error)) (results []partResult[T], err error) {
+	value, err := work(ctx, p.part(keys))
+	switch {
+	case p.survey == nil || !errors.Is(err, parquet.ErrUnsupported):
+		return []partResult[T]{{value: value}}, err
+	case len(keys) == 1:
+		return []partResult[T]{{key: keys[0], refusal: err}}, nil
+	}
+	for one := range slices.Chunk(keys, 1) {
+		more, err := workOn(ctx, p, one, work)
+		if results = append(results, more...); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
 }
 
 // isWhole reports whether the plan's keys are all read at once.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
@@ -22,12 +23,16 @@ func (c *skewCommand) advise(ctx context.Context, plan *sample.Plan) (*sketch.Ta
 	if len(c.scan.Keys) == 0 && advice.IsWide(r.Table) {
 		return profile, r, nil
 	}
-	for k := range r.Keys {
-		if again, err := checkSalt(ctx, plan, profile, k, r.Keys[k].Finding, ""); err != nil {
+	stale := false
+	for _, judged := range r.Keys { // which may be ranked
+		k := slices.IndexFunc(profile.Keys, func(p *sketch.Profile) bool { return slices.Equal(p.Columns, judged.Columns) })
+		again, err := checkSalt(ctx, plan, profile, k, judged.Finding, "")
+		if stale = stale || again; err != nil {
 			return nil, nil, err
-		} else if again {
-			r = advice.Skew(profile, c.job)
 		}
+	}
+	if stale {
+		r = advice.Skew(profile, c.job)
 	}
 	return profile, r, nil
 }
@@ -37,11 +42,12 @@ func (c *skewCommand) adviseInParts(ctx context.Context, plan *sample.Plan) (*re
 	var all *report.Skew
 	err := sample.EachPart(ctx, plan, func(ctx context.Context, part *sample.Plan) (*report.Skew, error) {
 		_, r, err := c.advise(ctx, part)
-		if err == nil && plan.IsSurvey() {
-			advice.Rank(r, new(sketch.Survey)) // which drops what an overview does not list
-		}
 		return r, err
-	}, func(r *report.Skew) { all = advice.Gather(all, r) })
+	}, func(r *report.Skew) {
+		if all = advice.Gather(all, r); plan.IsSurvey() {
+			advice.Trim(all)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}

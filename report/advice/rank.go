@@ -30,14 +30,37 @@ func IsWide(t report.Table) bool { return len(t.Columns) > wideTable }
 func Rank(r *report.Skew, survey *sketch.Survey) {
 	r.Overview = &report.Overview{LeftOut: append([]sketch.LeftOut{}, survey.LeftOut...)}
 	for i := range r.Keys {
+		r.Keys[i].Risk = risk(&r.Keys[i], r.Table.Rows.Estimate)
+	}
+	slices.SortStableFunc(r.Keys, func(a, b report.Key) int { return byRisk(a.Risk, b.Risk) })
+	Trim(r)
+}
+
+func byRisk(a, b *report.Risk) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Share, a.Share))
+}
+
+// Trim drops what an overview of a wide table does not show: the salt columns,
+// and the drawings of all keys but the [report.DrawnKeys] of the highest risk.
+// It may be called again and again as the keys are gathered.
+func Trim(r *report.Skew) {
+	if !IsWide(r.Table) {
+		return
+	}
+	var drawn []*report.Key
+	for i := range r.Keys {
 		k := &r.Keys[i]
-		if k.Risk = risk(k, r.Table.Rows.Estimate); IsWide(r.Table) {
-			k.SaltColumns = nil
+		if k.SaltColumns = nil; k.Advice[0].Effect != nil || k.Ranks != nil {
+			k.Risk, drawn = risk(k, r.Table.Rows.Estimate), append(drawn, k)
 		}
 	}
-	slices.SortStableFunc(r.Keys, func(a, b report.Key) int {
-		return cmp.Or(cmp.Compare(b.Risk.Score, a.Risk.Score), cmp.Compare(b.Risk.Share, a.Risk.Share))
-	})
+	slices.SortStableFunc(drawn, func(a, b *report.Key) int { return byRisk(a.Risk, b.Risk) })
+	for _, k := range drawn[min(len(drawn), report.DrawnKeys):] {
+		k.Ranks = nil
+		for i := range k.Advice {
+			k.Advice[i].Effect = nil
+		}
+	}
 }
 
 // risk goes by surprise, and not by size. Nobody expects three statuses to

@@ -59,7 +59,7 @@ func (s *side) model() *model {
 		group := s.group(g)
 		m.keys = append(m.keys, heavyKey{
 			Value: group.Value, name: g.Name, kind: group.Kind, hot: group.Hot, partition: group.Partition,
-			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt, alike: s.Alike[string(g.Name)],
+			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt, alike: s.alike(g.Name),
 		})
 	}
 	return m
@@ -73,7 +73,7 @@ func (s *side) judge() report.Finding {
 	case s.job.Op == report.Agg || s.job.Op == report.Distinct:
 		return s.judgeCombined(m)
 	case m.skewed():
-		return finding(report.Skewed, m.skewSummary(), s.remedies(m)...)
+		return finding(report.Skewed, m.skewSummary(), s.beforeFutileSalt(m, s.remedies(m))...)
 	}
 	f := m.judgeUnskewed()
 	if scale := m.hurtsFrom(); scale > 0 {
@@ -85,6 +85,31 @@ func (s *side) judge() report.Finding {
 		f.Advice = append(f.Advice, broadcast...)
 	}
 	return f
+}
+
+// isBare reports whether the rows have nothing but their key by which a salt
+// could tell them apart. If their size was given, the table stands for a wider one.
+func (s *side) isBare() bool { return len(s.SaltColumns) == 0 && len(s.Record.Samples) > 0 }
+
+// alike returns the share of a key's rows that agree in every salt column.
+func (s *side) alike(name key.Name) float64 {
+	if s.isBare() {
+		return 1
+	}
+	return s.Alike[string(name)]
+}
+
+// beforeFutileSalt keeps a salt that cannot spread a key from being the recommendation.
+func (s *side) beforeFutileSalt(m *model, advice []report.Advice) []report.Advice {
+	if !s.isBare() || advice[0].Action != report.Salt {
+		return advice
+	}
+	salt, rest := advice[0], advice[1:]
+	if len(rest) == 0 || rest[0].ChangesResult {
+		rest = slices.Insert(rest, 0, m.nothing("No salt can spread rows that have no other column to hash. If the key is all "+
+			"that the job needs, count the rows of each key first, which no skew hurts, and shuffle the counts."))
+	}
+	return slices.Insert(rest, 1, salt)
 }
 
 func finding(verdict report.Verdict, summary string, advice ...report.Advice) report.Finding {

@@ -9,6 +9,9 @@ import (
 	"github.com/auron/auron/sample/storage"
 )
 
+// localListings is how many local folders are listed at once. Each takes a thread.
+const localListings = 8
+
 type listing struct {
 	entries []storage.Entry
 	err     error
@@ -38,7 +41,7 @@ func (l *lister) listNow(folder string) ([]storage.Entry, error) {
 }
 
 // listAhead lists at once the folders that add will ask for one by one. It
-// stops at a failure, and at what may be a managed table.
+// stops at a failure, at what may be a managed table, and at links, which may lead in circles.
 func (l *lister) listAhead(root string, g *glob) {
 	var (
 		all    sync.WaitGroup
@@ -46,6 +49,9 @@ func (l *lister) listAhead(root string, g *glob) {
 		visit  func(folder string, g *glob)
 	)
 	slots := make(chan struct{}, storage.Requests)
+	if !l.store.IsRemote() {
+		slots = make(chan struct{}, localListings)
+	}
 	visit = func(folder string, g *glob) {
 		var made listing
 		slots <- struct{}{}
@@ -59,7 +65,7 @@ func (l *lister) listAhead(root string, g *glob) {
 			return
 		}
 		for _, child := range made.entries {
-			if rest, wanted := g.visit(child); wanted && child.IsFolder && !isHidden(path.Base(child.Path)) {
+			if rest, wanted := g.visit(child); wanted && child.IsFolder && child.Target == "" && !isHidden(path.Base(child.Path)) {
 				all.Go(func() { visit(child.Path, rest) })
 			}
 		}

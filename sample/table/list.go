@@ -76,10 +76,8 @@ func (l *lister) addFolder(folder storage.Entry, g *glob) error {
 	if within, err := l.addEnclosing(folder, g); within || err != nil {
 		return err
 	}
-	if l.store.IsRemote() {
-		defer l.ahead.Clear()
-		l.listAhead(folder.Path, g)
-	}
+	defer l.ahead.Clear()
+	l.listAhead(folder.Path, g)
 	return l.add(folder, nil, g)
 }
 
