@@ -1,6 +1,6 @@
 package report
 
-// MaxBars is the most [Bar] values that describe a shuffle.
+// MaxBars is the most bars that describe a shuffle.
 const MaxBars = 200
 
 // Effect is a shuffle without a remedy and with it.
@@ -12,19 +12,20 @@ type Effect struct{ Before, After Tasks }
 type Tasks struct {
 	// Count is zero if nothing is shuffled.
 	Count int
-	// Bars has the tasks in the order of their partitions: one to a bar, or
-	// several neighbours if there are more than [MaxBars].
-	Bars []Bar
+	// Bars has the tasks in the order of their partitions. If there are more
+	// than [MaxBars], each bar is the heaviest of some neighbours.
+	Bars []int64
+	// Spikes are the heaviest bar and the next few that have a hot key, in that order.
+	Spikes []Spike
 	// Bins is a histogram, the lightest first. No bin is empty, or has tasks on both sides of the target size.
 	Bins []Bin
 }
 
-// Bar is a run of neighbouring tasks.
-type Bar struct {
-	// Partition is the one with the Most bytes, and Keys are the hot keys that make much of it.
-	Partition  int
-	Most, Mean int64
-	Keys       []Value
+// Spike is a task that stands out.
+type Spike struct {
+	Bar, Partition int
+	// Keys are the hot keys that make much of it.
+	Keys []Value
 }
 
 // Bin is the tasks of about one size.
@@ -39,6 +40,6 @@ type Bin struct {
 type Rank struct {
 	// Rank is a key's place when all are sorted by their rows; the heaviest has 1.
 	Rank, Rows int64
-	// Estimated is set if the point comes from a random sample of the keys.
+	// Estimated is set if the point comes from a sample of the keys or the rows.
 	Estimated bool
 }

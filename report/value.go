@@ -49,7 +49,10 @@ const labelWidth = 38
 
 // Label returns the key for people to read. Strings are quoted, so that blank
 // ones show, and have their control characters escaped. Long ones lose their middle.
-func (v Value) Label() string {
+func (v Value) Label() string { return v.LabelWithin(labelWidth) }
+
+// LabelWithin is [Value.Label] with so many columns for each value.
+func (v Value) LabelWithin(width int) string {
 	parts := make([]string, len(v.Key))
 	for i, t := range v.Types {
 		value := v.Key[i]
@@ -58,7 +61,7 @@ func (v Value) Label() string {
 		if !value.Null && (t.Kind == key.String || readable) {
 			text = strconv.Quote(value.Bytes)
 		}
-		parts[i] = Shorten(text, labelWidth)
+		parts[i] = Shorten(text, width)
 	}
 	if len(parts) == 1 {
 		return parts[0]

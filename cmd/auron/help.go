@@ -13,8 +13,8 @@ import (
 
 const helpWidth = 100
 
-// flagSections sorts a command's help. A flag goes by its name without "left-"
-// or "right-", and one that is not named here is listed first.
+// flagSections sorts a command's help. A flag goes by its name without any
+// side, and one that is not named here is listed first.
 var flagSections = []struct {
 	title string
 	flags []string
@@ -24,14 +24,17 @@ var flagSections = []struct {
 		"op", "ordered", "partitions", "target-size", "broadcast-limit", "scale", "default-value", "key-reused", "spark-version",
 	}},
 	{"The cluster", []string{"aqe-threshold", "aqe-factor", "advisory-size", "max-partition-bytes", "cores"}},
-	{"The scan", []string{"sample", "seed", "exact", "shard", "workers", "anonymous"}},
-	{"Output", []string{"format", "output", "top", "fail-on-skew", "fail-on-growth"}},
+	{"The scan", []string{"sample", "seed", "exact", "workers", "anonymous"}},
+	{"Output", []string{"format", "output", "top", "fail-on-skew", "fail-on-growth", "growth-of", "save"}},
 	{"Recipes", []string{"remedy", "drop-rows", "name", "agg", "order-by"}},
 }
 
-// unsided returns a flag's name without the side of a join that it is for.
+// unsided returns a flag's name without the side of a join or a diff that it is for.
 func unsided(f *pflag.Flag) string {
-	return strings.TrimPrefix(strings.TrimPrefix(f.Name, "left-"), "right-")
+	if side, name, _ := strings.Cut(f.Name, "-"); slices.Contains([]string{"left", "right", "old", "new"}, side) {
+		return name
+	}
+	return f.Name
 }
 
 // finishCommands gives the root command and those below it their version, help and completion.

@@ -19,7 +19,7 @@ import (
 )
 
 // extensions gives the format that a file's extension stands for, where they differ.
-var extensions = map[string]string{"txt": "text", "yml": "yaml", "py": "pyspark", "conf": "spark-conf"}
+var extensions = map[string]string{"txt": "text", "htm": "html", "yml": "yaml", "py": "pyspark", "conf": "spark-conf"}
 
 // output holds the flags that say where the report goes, and in what form.
 type output struct {
@@ -99,13 +99,23 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 	return nil
 }
 
+func (o *output) html() render.HTML {
+	return render.HTML{Command: o.command(os.Args[1:]), Version: release}
+}
+
 // skew writes a table's report in the chosen format.
 func (o *output) skew(w io.Writer, r *report.Skew) error {
+	if o.format == "html" {
+		return o.html().Skew(w, r)
+	}
 	return renderReport(w, o.format, r, o.terminal().Skew, render.CSV)
 }
 
 // join writes a join's report in the chosen format.
 func (o *output) join(w io.Writer, r *report.Join) error {
+	if o.format == "html" {
+		return o.html().Join(w, r)
+	}
 	return renderReport(w, o.format, r, o.terminal().Join, render.JoinCSV)
 }
 

@@ -19,8 +19,9 @@ type recipes struct {
 	dropRows bool
 }
 
-// withRecipes returns some formats of reports, and those of recipes.
+// withRecipes returns some formats of reports, HTML, and those of recipes.
 func withRecipes(formats ...string) []string {
+	formats = append(formats, "html")
 	for _, f := range recipe.Formats {
 		formats = append(formats, string(f))
 	}

@@ -26,13 +26,19 @@ func (s *side) ranks() []report.Rank {
 	var curve []report.Rank
 	var named, nulls int64
 	top, floor := s.Top(namedRanks, math.MaxInt64), s.Floor()
-	for ; named < int64(len(top)) && top[named].Rows.Estimate > floor; named++ {
+	for ; named < int64(len(top)) && top[named].Rows.Estimate > max(floor, 2*(top[named].Rows.Estimate-top[named].Rows.Low)); named++ {
 		if top[named].Name.HasNull() {
 			nulls++
 		}
 	}
 	for rank := int64(1); rank <= named; rank = max(rank+1, min(next(rank), named)) {
-		curve = append(curve, report.Rank{Rank: rank, Rows: top[rank-1].Rows.Estimate})
+		curve = append(curve, report.Rank{Rank: rank, Rows: top[rank-1].Rows.Estimate, Estimated: s.IsSampled()})
+	}
+	if s.IsSampled() { // most keys were not met at all
+		return curve
+	}
+	if named == 0 && len(top) > 0 { // no key stands out enough to be counted for certain
+		curve = append(curve, report.Rank{Rank: 1, Rows: top[0].Rows.Estimate, Estimated: true})
 	}
 
 	// The key sample leaves out the groups that have a NULL.

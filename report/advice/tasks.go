@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -11,6 +12,8 @@ import (
 const (
 	// maxBins bounds the bins of a histogram, besides that of the idle tasks.
 	maxBins = 4
+	// maxSpikes bounds the tasks whose keys are named.
+	maxSpikes = 40
 	// namedShare is the part of a task that a hot key must make to be named as its cause.
 	namedShare = 0.2
 )
@@ -76,25 +79,32 @@ func (o *outcome) tasks(target float64) report.Tasks {
 	causes := slices.DeleteFunc(slices.Clone(o.parts), func(p part) bool { return p.bytes < max(1, namedShare*o.loads[p.at].bytes) })
 	slices.SortStableFunc(causes, func(a, b part) int { return byBytes(b.key.weight, a.key.weight) })
 	each := max(1, o.each)
-	return report.Tasks{Count: int(whole(each * float64(len(o.loads)))), Bars: o.bars(causes, each), Bins: o.bins(causes, each, target)}
+	t := report.Tasks{Count: int(whole(each * float64(len(o.loads)))), Bins: o.bins(causes, each, target)}
+	t.Bars, t.Spikes = o.bars(causes, each)
+	return t
 }
 
-func (o *outcome) bars(causes []part, each float64) []report.Bar {
+func (o *outcome) bars(causes []part, each float64) ([]int64, []report.Spike) {
 	keysAt := map[int][]report.Value{}
 	for _, p := range causes {
 		keysAt[p.at] = append(keysAt[p.at], p.key.Value)
 	}
-	bars := make([]report.Bar, min(len(o.loads), report.MaxBars))
+	bars := make([]int64, min(len(o.loads), report.MaxBars))
+	all := make([]report.Spike, len(bars))
 	for i := range bars {
 		first := i * len(o.loads) / len(bars)
 		run := o.loads[first : (i+1)*len(o.loads)/len(bars)]
-		most := heaviest(run)
-		at := first + slices.Index(run, most)
-		bars[i] = report.Bar{
-			Partition: int(float64(at) * each), Most: whole(most.bytes), Mean: whole(total(run).bytes / float64(len(run))), Keys: keysAt[at],
+		at := first + slices.Index(run, heaviest(run))
+		bars[i], all[i] = whole(o.loads[at].bytes), report.Spike{Bar: i, Partition: int(float64(at) * each), Keys: keysAt[at]}
+	}
+	slices.SortStableFunc(all, func(a, b report.Spike) int { return cmp.Compare(bars[b.Bar], bars[a.Bar]) })
+	var spikes []report.Spike
+	for i, s := range all {
+		if i == 0 || s.Keys != nil && len(spikes) < maxSpikes {
+			spikes = append(spikes, s)
 		}
 	}
-	return bars
+	return bars, spikes
 }
 
 // bins cuts the loads at the target size times powers of two, or of as much more as keeps the bins few.

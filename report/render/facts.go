@@ -17,14 +17,14 @@ func keyFacts(k *report.Key) []fact {
 	for _, t := range k.Types {
 		types = append(types, t.String())
 	}
-	perKey := spread(k.RowsPerKey) + " rows"
+	perKey := spread(k.RowsPerKey)
 	if missed := overlooked(k); missed != "" {
 		perKey += "; " + missed
 	}
 	return []fact{
 		{"Keys", fmt.Sprintf("%s distinct, of type %s; %s", count(k.Distinct), strings.Join(types, ", "), nulls(k))},
 		{"Per key", perKey},
-		{"Per task", fmt.Sprintf("%s rows of %.0f bytes, over %s",
+		{"Per task", fmt.Sprintf("%s of %.0f bytes, over %s",
 			spread(k.Shuffle.Spread), k.RecordBytes, report.Count(k.Shuffle.Partitions, "partition"))},
 	}
 }

@@ -82,8 +82,9 @@ func shareOf(share float64, rows sketch.Estimate) string {
 	return text + " ±" + strconv.FormatFloat(math.Ceil(steps)/digits, 'f', len(fraction), 64)
 }
 
+// spread words a set of counts of rows.
 func spread(s report.Spread) string {
-	return fmt.Sprintf("p50 %s, p99 %s, max %s", humanize.Comma(s.P50), humanize.Comma(s.P99), humanize.Comma(s.Max))
+	return fmt.Sprintf("p50 %s, p99 %s, max %s", humanize.Comma(s.P50), humanize.Comma(s.P99), report.Count(s.Max, "row"))
 }
 
 // sizes words a range of bytes, as "4.3–9.2 MiB".

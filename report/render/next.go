@@ -65,6 +65,11 @@ func (c Command) lacking(job report.Job) []string {
 	return flags
 }
 
+// lackingExample shows how some of the flags that lacking returns are filled in.
+func lackingExample(flags []string) string {
+	return "as in " + strings.NewReplacer("CALLS", "'sum(amount)'", "ORDER", "'ts DESC'").Replace(strings.Join(flags, " "))
+}
+
 // suggestion is a command to run next.
 type suggestion struct {
 	why   string
@@ -76,7 +81,7 @@ func (c Command) next(r *report.Skew, k *report.Key) suggestion {
 	lacking := c.lacking(r.Job)
 	s := c.apply(k.Finding, k.Columns, lacking)
 	if a := k.Advice[0]; a.Action != report.None && len(lacking) > 0 {
-		s.why = "Write the fix as code, with the job's own calls as in --agg 'sum(amount)':"
+		s.why = "Write the fix as code, " + lackingExample(lacking) + ":"
 	} else if a.Action == report.Salt && r.Job.Op == report.Shuffle {
 		s.why = "Write the fix as code; for a join, use auron join, which treats both sides:"
 	}

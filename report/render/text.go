@@ -58,19 +58,21 @@ func (p *page) verdict(f report.Finding, subject string) {
 	p.styledParagraph(bold+";"+verdictStyles[f.Verdict], strings.ToUpper(string(f.Verdict))+"  ", subject+": "+f.Summary)
 }
 
+// fitScreen returns how many of a list's keys to show at first, given which are hot.
+func fitScreen(hot []bool) int {
+	shown := min(len(hot), screenHotKeys)
+	for shown > screenKeys && !hot[shown-1] {
+		shown--
+	}
+	return shown
+}
+
 // keyTable writes a list of keys, cut to fit a screen. hot has an element for
 // each row below the heading, and the hot rows' bars get the verdict's colour.
 func (p *page) keyTable(align string, rows [][]string, hot []bool, v report.Verdict) {
-	shown, hotLeft := len(hot), 0
+	shown := len(hot)
 	if !p.AllKeys {
-		shown = min(shown, screenKeys)
-		for i := shown; i < len(hot); i++ {
-			if hot[i] && i < screenHotKeys {
-				shown = i + 1
-			} else if hot[i] {
-				hotLeft++
-			}
-		}
+		shown = fitScreen(hot)
 	}
 	bars := slices.Index(rows[0], "")
 	p.styledTable(align, rows[:1+shown], func(row, column int) style {
@@ -86,10 +88,10 @@ func (p *page) keyTable(align string, rows [][]string, hot []bool, v report.Verd
 	})
 	if shown < len(hot) {
 		more := fmt.Sprintf("%d more", len(hot)-shown)
-		if hotLeft == len(hot)-shown {
+		if !slices.Contains(hot[shown:], false) {
 			more += ", all hot,"
-		} else if hotLeft > 0 {
-			more += fmt.Sprintf(", %d of them hot,", hotLeft)
+		} else if slices.Contains(hot[shown:], true) {
+			more += ", some hot,"
 		}
 		p.painted("  " + p.paint(faint, fmt.Sprintf("… and %s with --top %d", more, len(hot))))
 	}
