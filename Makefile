@@ -10,10 +10,39 @@ GOLANGCI_VERSION := v2.15.0
 # Go's ./... leaves out testdata, where the generators are.
 PACKAGES = ./... $(sort $(dir $(shell find ./testdata -name '*.go')))
 
-.PHONY: build demo test lint e2e bench bench-jobs bench-storage python
+VERSION ?= $(shell sed -n 's/^var release = "\(.*\)"/\1/p' cmd/auron/version.go)
+RELEASE_BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X main.release=$(VERSION)'
+# Without a PREFIX, auron goes where "go install" would put it.
+BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(firstword $(subst :, ,$(shell go env GOPATH)))/bin))
+PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
+ARCHIVES = $(PLATFORMS:%=auron_$(VERSION)_%.tar.gz)
+
+.PHONY: build install dist demo test lint e2e bench bench-jobs bench-sample bench-scale bench-profiles bench-storage python
 
 build:
 	CGO_ENABLED=0 go build -o $(AURON) ./cmd/auron
+
+install:
+	$(RELEASE_BUILD) -o "$(DESTDIR)$(BINDIR)/auron" ./cmd/auron
+	@echo "Installed $(DESTDIR)$(BINDIR)/auron"
+	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo 'Add its folder to your PATH: export PATH="$(BINDIR):$$PATH"';; esac
+
+dist: $(PLATFORMS:%=dist-%)
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) $(ARCHIVES) > checksums.txt
+
+dist-%: FOLDER = auron_$(VERSION)_$*
+dist-%: TARGET = GOOS=$(word 1,$(subst _, ,$*)) GOARCH=$(word 2,$(subst _, ,$*))
+dist-%:
+	rm -rf dist/$(FOLDER)
+	$(TARGET) $(RELEASE_BUILD) -o dist/$(FOLDER)/auron ./cmd/auron
+	cp -R LICENSE README.md CHANGELOG.md docs dist/$(FOLDER)
+	$(TARGET) CGO_ENABLED=0 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/auron | sort -u | \
+		while read -r module dir; do \
+			printf '\n===== %s\n\n' "$$module"; \
+			find "$$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'notice*' -o -iname 'copying*' \) -exec cat {} +; \
+		done > dist/$(FOLDER)/THIRD_PARTY_LICENSES
+	tar -C dist -czf dist/$(FOLDER).tar.gz $(FOLDER)
+	rm -r dist/$(FOLDER)
 
 demo: build demo/orders
 	bin/auron skew --key user_id demo/orders/
@@ -37,8 +66,8 @@ lint: python
 	$(PY)/ruff format --check .
 	$(PY)/mypy
 
-e2e: build python
-	$(PY)/pytest testdata/e2e/writers
+e2e: build demo/orders python
+	$(PY)/pytest testdata/e2e/writers testdata/e2e/html testdata/e2e/install
 	testdata/e2e/spark/run
 	testdata/e2e/storage/run
 
@@ -48,6 +77,15 @@ bench: build python
 
 bench-jobs: build python
 	$(PY)/python testdata/bench/jobs.py $(AURON) $(AURON_CACHE)/bench
+
+bench-sample: build python
+	$(PY)/python testdata/bench/sampled.py $(AURON) $(AURON_CACHE)/bench
+
+bench-scale: build python
+	$(PY)/python testdata/bench/scale.py $(AURON) $(AURON_CACHE)/bench
+
+bench-profiles: build python
+	$(PY)/python testdata/bench/profiles.py $(AURON) $(AURON_CACHE)/bench
 
 bench-storage: build python
 	testdata/e2e/storage/install
