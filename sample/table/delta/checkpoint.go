@@ -3,6 +3,7 @@ package delta
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,9 @@ func readCheckpoint(ctx context.Context, f storage.File) ([]action, error) {
 	var actions []action
 	err := snapshot.ReadColumns(ctx, f, func(c *snapshot.Columns, group int) error {
 		g := checkpointGroup{Columns: c, group: group}
+		if g.find("add.path") == nil && g.find("sidecar.path") == nil {
+			return errors.New("damaged checkpoint: it has no column of files")
+		}
 		for _, d := range g.adds() {
 			actions = append(actions, action{Add: d})
 		}

@@ -45,7 +45,11 @@ type structField struct {
 // fields returns the table's columns.
 func (m *metadata) fields(p *protocol) ([]*snapshot.Field, error) {
 	var schema dataType
-	if err := json.Unmarshal([]byte(m.SchemaString), &schema); err != nil {
+	err := snapshot.CheckNesting([]byte(m.SchemaString))
+	if err == nil {
+		err = json.Unmarshal([]byte(m.SchemaString), &schema)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("damaged Delta log: the schema: %w", err)
 	}
 	mode := "none"

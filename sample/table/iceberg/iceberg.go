@@ -138,6 +138,9 @@ func (s *scan) readManifest(ctx context.Context, m iceberg.ManifestFile) ([]entr
 	if err != nil {
 		return nil, err
 	}
+	if _, known := s.specs[int(m.PartitionSpecID())]; !known {
+		return nil, fmt.Errorf("%s: the table has no partition spec %d, which this manifest needs", f.Name(), m.PartitionSpecID())
+	}
 	data, err := f.ReadAll(ctx)
 	if err != nil {
 		return nil, err

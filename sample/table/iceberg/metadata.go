@@ -14,7 +14,10 @@ import (
 	"github.com/auron/auron/sample/table/snapshot"
 )
 
-const maxFormatVersion = 3
+const (
+	maxFormatVersion = 3
+	metadataLimit    = 256 << 20
+)
 
 // metadata is what a scan needs of a metadata file.
 type metadata struct {
@@ -66,13 +69,15 @@ func readMetadata(ctx context.Context, f storage.File) (*metadata, error) {
 	if err != nil {
 		return nil, err
 	}
-	var in io.Reader = bytes.NewReader(data)
 	if bytes.HasPrefix(data, []byte{0x1f, 0x8b}) {
-		in, err = gzip.NewReader(in)
+		data, err = gunzip(data)
+	}
+	if err == nil {
+		err = snapshot.CheckNesting(data)
 	}
 	m := &metadata{file: f}
 	if err == nil {
-		err = json.NewDecoder(in).Decode(m)
+		err = json.Unmarshal(data, m)
 	}
 	switch {
 	case m.FormatVersion > maxFormatVersion:
@@ -88,6 +93,18 @@ func readMetadata(ctx context.Context, f storage.File) (*metadata, error) {
 		m.Specs = []spec{{Fields: m.Spec}}
 	}
 	return m, nil
+}
+
+// gunzip reads to the stream's end, where its checksum is.
+func gunzip(data []byte) ([]byte, error) {
+	in, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	if data, err = io.ReadAll(io.LimitReader(in, metadataLimit+1)); len(data) > metadataLimit {
+		return nil, fmt.Errorf("it expands past the limit of %d MiB", metadataLimit>>20)
+	}
+	return data, err
 }
 
 // choose returns a snapshot, or nil if the table has none yet, and the schema

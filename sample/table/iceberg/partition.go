@@ -114,6 +114,9 @@ func canonical(raw any) (key.Value, bool) {
 
 // identity returns a partition's value in its field's type, or nil to leave it to the file.
 func identity(f *snapshot.Field, raw any, v key.Value) *key.Value {
+	if _, isDecimal := raw.(iceberg.DecimalLiteral); !v.Null && isDecimal != (f.Type.Kind == key.Decimal) {
+		return nil // the manifest and the schema disagree
+	}
 	switch raw := raw.(type) {
 	case iceberg.DecimalLiteral:
 		v, _ = f.Type.FromUnscaled(raw.Val.BigInt())

@@ -18,19 +18,25 @@ const (
 	// smallFile is the size up to which one read of it all beats a read for each column.
 	smallFile = 4 << 20
 	levelRun  = 1024
+	// What is read here is kept in memory, so a file may have only freeCells
+	// values in a column, and so many more for each of its bytes. The rows of a
+	// checkpoint all differ, while deleted positions can be a plain sequence.
+	freeCells, cellsPerByte, rowsPerByte = 1 << 20, 64, 1 << 12
 )
 
 // Columns is a Parquet file of a table's metadata: a checkpoint, or a list of
 // deleted rows. It is read a column at a time. Its errors do not name the file.
 type Columns struct {
 	*parquet.Footer
-	file   io.ReaderAt
-	cursor parquet.Cursor
+	file     io.ReaderAt
+	size     int64
+	declared map[*parquet.Leaf]int64 // the values read of each, or under nil the rows
+	cursor   parquet.Cursor
 }
 
 // ReadColumns opens a file, calls a function for each of its row groups, and closes it.
 func ReadColumns(ctx context.Context, f storage.File, each func(c *Columns, group int) error) error {
-	c := new(Columns)
+	c := &Columns{size: f.Size, declared: map[*parquet.Leaf]int64{}}
 	if f.Size <= smallFile {
 		data, err := f.ReadAll(ctx)
 		if err != nil {
@@ -52,6 +58,15 @@ func ReadColumns(ctx context.Context, f storage.File, each func(c *Columns, grou
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Name(), err)
+	}
+	return nil
+}
+
+// checkDensity refuses to read more values than the file can plausibly hold.
+func (c *Columns) checkDensity(leaf *parquet.Leaf, values, perByte int64) error {
+	c.declared[leaf] += values
+	if values, most := c.declared[leaf], freeCells+c.size*perByte; values > most {
+		return fmt.Errorf("a column declares %d values, over the limit of %d for a file of this size", values, most)
 	}
 	return nil
 }
@@ -81,6 +96,9 @@ type Cell struct {
 func (c *Columns) Each(group int, leaf *parquet.Leaf, as key.Type, visit func(Cell)) error {
 	chunk, err := c.Chunk(group, leaf)
 	if err != nil {
+		return err
+	}
+	if err := c.checkDensity(leaf, chunk.Values, cellsPerByte); err != nil {
 		return err
 	}
 	c.cursor.Open(c.file, chunk, as)
@@ -116,12 +134,18 @@ func (c *Columns) Each(group int, leaf *parquet.Leaf, as key.Type, visit func(Ce
 		}
 		left -= int64(n)
 	}
+	if row+1 < rows {
+		return fmt.Errorf("row group %d has fewer rows than the footer declares", group)
+	}
 	return nil
 }
 
 // EachRow visits the values that each row of a group has in some scalar
 // fields. They last only until the visit ends.
 func (c *Columns) EachRow(group int, fields []*Field, visit func(key.Key) error) error {
+	if err := c.checkDensity(nil, c.Rows(group), rowsPerByte); err != nil {
+		return err
+	}
 	cursors := make([]parquet.Cursor, len(fields))
 	for i, f := range fields {
 		leaf, err := f.Leaf(c.Schema)

@@ -58,22 +58,26 @@ func DecodeVector(data []byte, rows int64) (*roaring64.Bitmap, error) {
 	if magic != nativeMagic && (magic != portableMagic || word() != 0) || short {
 		return nil, errDamagedVector
 	}
-	vector := roaring64.New()
-	for i := range count {
+	// The bitmaps are checked one by one, and those that list any row are put in the portable layout.
+	portable, kept := make([]byte, 8, len(data)), uint64(0)
+	for i, least := uint32(0), uint64(0); i < count; i++ {
 		high, low := word(), roaring.New()
 		if magic == nativeMagic {
 			high = i
 		}
-		if _, err := low.ReadFrom(in); err != nil || short {
+		stored := in.Bytes()
+		if _, err := low.ReadFrom(in); err != nil || short || uint64(high) < least || low.Validate() != nil {
 			return nil, errDamagedVector
 		}
-		if high == 0 {
-			vector.Or(roaring64.Roaring32AsRoaring64(low))
-			continue
+		if least = uint64(high) + 1; !low.IsEmpty() {
+			portable = append(binary.LittleEndian.AppendUint32(portable, high), stored[:len(stored)-in.Len()]...)
+			kept++
 		}
-		for each := low.Iterator(); each.HasNext(); {
-			vector.Add(uint64(high)<<32 | uint64(each.Next()))
-		}
+	}
+	binary.LittleEndian.PutUint64(portable, kept)
+	vector := roaring64.New()
+	if err := vector.UnmarshalBinary(portable); err != nil {
+		return nil, errDamagedVector
 	}
 	if n := vector.GetCardinality(); n != uint64(rows) {
 		return nil, fmt.Errorf("%w: it lists %d rows, and the table says %d", errDamagedVector, n, rows)
