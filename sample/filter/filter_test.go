@@ -25,6 +25,7 @@ func TestLiteralsMeetTypes(t *testing.T) {
 		{kind(key.Date), "2026-01-02", "x < TIMESTAMP '2026-01-02 00:00:01' AND x = '2026-1-2'", true},
 		{kind(key.Timestamp), "2026-01-02 11:00", "x = '2026-01-02T12:00:00+01:00'", true},
 		{kind(key.String), "it's \"é\"\n", `x = 'it''s "\u00e9"\n' AND x = "it\'s \"é\"\n"`, true},
+		{kind(key.String), "😀😀Au1zzz", `x = '\uD83D\uDE00\U0001F600\101\u1zzz'`, true},
 		{kind(key.Boolean), "false", "1=1 AND NOT x AND x IS NOT TRUE", true},
 	} {
 		value, err := c.typ.Parse(c.value)

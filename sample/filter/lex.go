@@ -3,8 +3,10 @@ package filter
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 
 	"github.com/auron/auron/sketch/column"
 )
@@ -97,16 +99,38 @@ func numberLength(s string) int {
 
 var escapes = map[byte]string{'0': "\x00", 'b': "\b", 'n': "\n", 'r': "\r", 't': "\t", 'Z': "\x1a", '%': `\%`, '_': `\_`}
 
+// numericEscape reads \uXXXX, a surrogate pair of those, \UXXXXXXXX or three
+// octal digits up to \177. The length is zero if s starts with none of them.
+func numericEscape(s string) (code rune, length int) {
+	read := func(s, prefix string, digits, base int) (rune, bool) {
+		s, found := strings.CutPrefix(s, prefix)
+		n, err := strconv.ParseUint(s[:min(digits, len(s))], base, 31)
+		return rune(n), found && len(s) >= digits && err == nil
+	}
+	if code, ok := read(s, `\u`, 4, 16); ok {
+		if low, ok := read(s[6:], `\u`, 4, 16); ok && utf16.DecodeRune(code, low) != unicode.ReplacementChar {
+			return utf16.DecodeRune(code, low), 12
+		}
+		return code, 6
+	}
+	if code, ok := read(s, `\U`, 8, 16); ok {
+		return code, 10
+	}
+	if code, ok := read(s, `\`, 3, 8); ok && code <= unicode.MaxASCII {
+		return code, 4
+	}
+	return 0, 0
+}
+
 // cutText reads a string literal, with Spark's backslash escapes and SQL's doubled quotes.
 func cutText(s string) (token, string, error) {
 	var out strings.Builder
 	for i, quote := 1, s[0]; i < len(s); i++ {
 		switch c, more := s[i], i+1 < len(s); {
 		case c == '\\' && more:
-			var code rune
-			if n, _ := fmt.Sscanf(s[i:min(i+6, len(s))], `\u%4x`, &code); n == 1 && i+6 <= len(s) {
+			if code, length := numericEscape(s[i:]); length > 0 {
 				out.WriteRune(code)
-				i += 5
+				i += length - 1
 			} else if i++; escapes[s[i]] != "" {
 				out.WriteString(escapes[s[i]])
 			} else {

@@ -19,12 +19,13 @@ func ParseConditions(text string) (Conditions, error) {
 	var plain, nullSafe bool
 	for _, condition := range splitUnquoted(text, ",") {
 		names := splitUnquoted(condition, "<=>")
-		if len(names) > 1 {
-			nullSafe = true
-		} else if names = splitUnquoted(condition, "=="); len(names) == 1 {
-			names = splitUnquoted(condition, "=")
+		plain, nullSafe = plain || len(names) == 1, nullSafe || len(names) > 1
+		for _, operator := range []string{"==", "="} {
+			if len(names) == 1 {
+				names = splitUnquoted(condition, operator)
+			}
 		}
-		if plain = plain || !strings.Contains(condition, "<=>"); len(names) > 2 {
+		if len(names) > 2 {
 			return Conditions{}, fmt.Errorf("%q compares more than two columns: separate the pairs with commas", condition)
 		}
 		sides[0], sides[1] = append(sides[0], names[0]), append(sides[1], names[len(names)-1])

@@ -94,9 +94,13 @@ func castInstant(text string, to Type) Value {
 	case midnight.Month() != month || midnight.Day() != day:
 		return Null
 	case to.Kind == Date:
-		return Value{Word: midnight.Unix() / secondsPerDay}
+		days := midnight.Unix() / secondsPerDay
+		if days != int64(int32(days)) {
+			return Null
+		}
+		return Value{Word: days}
 	case date[4] == "" && !strings.HasSuffix(text, "T"):
-		return Value{Word: midnight.UnixMicro()}
+		return castMicros(midnight)
 	}
 	clock := clockSyntax().FindStringSubmatch(date[4])
 	if clock == nil {
@@ -111,7 +115,15 @@ func castInstant(text string, to Type) Value {
 		zone = time.UTC
 	}
 	micros := number((clock[4] + "000000")[:6], "")
-	return Value{Word: time.Date(year, month, day, hour, minute, second, 1000*micros, zone).UnixMicro()}
+	return castMicros(time.Date(year, month, day, hour, minute, second, 1000*micros, zone))
+}
+
+// castMicros returns a timestamp, or NULL for one that 64 bits cannot hold.
+func castMicros(at time.Time) Value {
+	if !time.UnixMicro(at.UnixMicro()).Equal(at) {
+		return Null
+	}
+	return Value{Word: at.UnixMicro()}
 }
 
 // regions keeps the zones that have been loaded, by name.

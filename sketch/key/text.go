@@ -114,7 +114,7 @@ func (t Type) parse(text string) (Value, bool) {
 
 // The exponent is short so that a number cannot ask for unbounded memory.
 var numberSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
+	return regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?0*\d{1,3})?$`)
 })
 
 // ParseRat reads the text of an exact number, date or time in the units of
