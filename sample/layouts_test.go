@@ -250,3 +250,32 @@ func TestAutoReadsOnUntilSettled(t *testing.T) {
 		t.Errorf("bursty: %+v, %+v", got.Scan, got.Keys[0].Sample)
 	}
 }
+
+func TestSavedSample(t *testing.T) {
+	dir, all, _ := writeLayout(t, cutFiles(skewedKeys(rand.New(rand.NewPCG(10, 11)))[:layoutRows/5]))
+	scan := func(opts sample.Options) *sketch.Table {
+		opts.Keys = []string{"k"}
+		profile, err := sample.Scan(t.Context(), opts, dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return profile
+	}
+	sampled, saved := scan(sample.Options{Sample: 0.2}), new(sketch.Table)
+	if file, err := sampled.MarshalBinary(); err != nil || saved.UnmarshalBinary(file) != nil {
+		t.Fatal("the profile does not survive saving:", err)
+	}
+	if job := report.DefaultJob(); !reflect.DeepEqual(advice.Skew(saved, job), advice.Skew(sampled, job)) {
+		t.Error("the saved profile gives another report")
+	}
+	if err := saved.Merge(scan(sample.Options{})); err == nil {
+		t.Error("a sample was merged")
+	}
+	saved.Keys[0].SetPartitions(70)
+	want := scan(sample.Options{Partitions: 70}).Keys[0].Loads()
+	for at, rows := range saved.Keys[0].Loads() {
+		if off := rows - want[at]; max(off, -off) > all.rows/100 {
+			t.Errorf("reducer %d of 70 gets %d rows, not %d", at, rows, want[at])
+		}
+	}
+}

@@ -27,6 +27,13 @@ func (p *Profile) SetPartitions(partitions int) {
 	if partitions == p.partitions {
 		return
 	}
+	if in := p.inferred; in != nil {
+		totals := countMin[int64]{bySpark: in.loads}.loads(gcd(p.partitions, partitions))
+		in.loads = p.place(partitions, totals, func(name key.Name) int { return p.Types.Partition(name, partitions) })
+		in.loadMargins = slices.Repeat([]int64{slices.Max(in.loadMargins)}, partitions)
+		p.partitions, p.counters.adapted = partitions, in.loads
+		return
+	}
 	// A row's reducer and its cell agree modulo any common divisor, so each such class has a known total.
 	width := len(p.counters.bySpark)
 	classes := gcd(width, partitions)

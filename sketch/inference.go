@@ -1,9 +1,14 @@
 package sketch
 
 import (
+	"errors"
 	"iter"
 	"math"
 )
+
+var errSampled = errors.New("a sampled profile cannot be merged: sketch every row, with --sample all")
+
+const percentileCount = 101
 
 // inference is what a [Sampler] says of the whole table.
 type inference struct {

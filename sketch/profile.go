@@ -151,6 +151,9 @@ func (p *Profile) Merge(other *Profile) error {
 	if !slices.Equal(p.Types, other.Types) || p.partitions != other.partitions {
 		return errors.New("the profiles differ in key types or in partitions")
 	}
+	if p.IsSampled() || other.IsSampled() {
+		return errSampled
+	}
 	p.rows, p.nulls = p.rows+other.rows, p.nulls+other.nulls
 	addCountMin(p.counters, other.counters)
 	p.sample.merge(other.sample.list, other.sample.limit)

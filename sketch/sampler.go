@@ -148,11 +148,12 @@ func (s *Sampler) Add(part Part, o Observation) error {
 	s.windows, s.read = part.Window, s.read+part.Rows
 	s.rows.add(part.Window, o.rows)
 	s.nulls.add(part.Window, o.nulls)
+	length := float64(max(part.Rows, s.read/s.windows/2)) // the stub of a window says little of its row group
 	for i := range o.heavy.entries {
 		e := &o.heavy.entries[i]
 		k := s.named.upsert(e.hash, nil)
 		k.add(part.Window, e.value.rows)
-		k.peak = max(k.peak, int64(float64(e.value.rows)/float64(part.Rows)*float64(part.GroupRows)))
+		k.peak = max(k.peak, int64(float64(e.value.rows)/length*float64(part.GroupRows)))
 	}
 	s.trace(part.Window, o.traced)
 	err := s.profile.AddHeavy(o.heavy, part.Group)

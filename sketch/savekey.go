@@ -18,6 +18,7 @@ var keySections = []section[Profile]{
 	{"CAND", nil, (*Profile).writeCandidates, (*Profile).readCandidates},
 	{"LEDG", func(p *Profile) bool { return p.candidates.ledger != nil }, (*Profile).writeLedger, (*Profile).readLedger},
 	{"EXCT", func(p *Profile) bool { return len(p.recounted.entries) > 0 }, (*Profile).writeRecounted, (*Profile).readRecounted},
+	{"SAMP", (*Profile).IsSampled, (*Profile).writeInference, (*Profile).readInference},
 }
 
 // keyHeader is a key's first section. Its names, and those in the types that

@@ -122,6 +122,8 @@ func (t *Table) checkKeys(other *Table) error {
 				p.Name(), p.Types, more.Types)
 		case p.partitions != more.partitions:
 			return fmt.Errorf("one is for %d partitions and one for %d", p.partitions, more.partitions)
+		case p.IsSampled() || more.IsSampled():
+			return errSampled
 		case p.isAdapted() || more.isAdapted():
 			return errAdapted
 		case p.rows+more.rows > maxRows:

@@ -67,7 +67,7 @@ func percentiles(sizes []keysOfSize) []int64 {
 	for _, size := range sizes {
 		all += size.keys
 	}
-	result, next := make([]int64, 101), 0
+	result, next := make([]int64, percentileCount), 0
 	for _, size := range sizes {
 		for passed += size.keys; next < len(result) && (all-1)*float64(next)/100 < passed; next++ {
 			result[next] = size.rows
