@@ -11,7 +11,7 @@ import (
 
 const (
 	// An automatic sample's windows have at most autoWindowRows, and its first round has 1<<firstDepth of them.
-	autoWindowRows = 8192
+	autoWindowRows = 4096
 	firstDepth     = 10
 	// Beyond its second round it has at most one window in so many rows. More would cost as much as a full scan.
 	rowsPerWindow = 1 << 16

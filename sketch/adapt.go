@@ -29,7 +29,7 @@ func (p *Profile) SetPartitions(partitions int) {
 	}
 	if in := p.inferred; in != nil {
 		totals := countMin[int64]{bySpark: in.loads}.loads(gcd(p.partitions, partitions))
-		in.loads = p.place(partitions, totals, func(name key.Name) int { return p.Types.Partition(name, partitions) })
+		in.loads = p.placeKeys(partitions, totals, func(name key.Name) int { return p.Types.Partition(name, partitions) })
 		in.loadMargins = slices.Repeat([]int64{slices.Max(in.loadMargins)}, partitions)
 		p.partitions, p.counters.adapted = partitions, in.loads
 		return

@@ -43,7 +43,6 @@ type Cursor struct {
 	wide          key.Values
 	levels, index []uint32
 
-	leaping      bool  // whether Leap has been called
 	dictionaryAt int64 // the offset of a dictionary that was passed over, or -1
 	locations    []format.PageLocation
 	dry          bool // set in a Toucher
@@ -53,7 +52,7 @@ type Cursor struct {
 func (c *Cursor) Open(file io.ReaderAt, chunk Chunk, as key.Type) {
 	c.pages.open(file, chunk)
 	c.leaf, c.as, c.unread, c.left = chunk.Leaf, as, chunk.Values, 0
-	c.dictionary, c.leaping, c.dictionaryAt, c.locations = key.Vector{}, false, -1, nil
+	c.dictionary, c.dictionaryAt, c.locations = key.Vector{}, -1, nil
 	if c.leaf.physical == format.Boolean {
 		c.dictionary = key.Vector{Values: key.Values{Words: []int64{0, 1}}, Dictionary: NewDictionary()}
 	}
@@ -88,7 +87,7 @@ func (c *Cursor) seek(skip int64) (int64, error) {
 		switch c.unread -= n; {
 		case c.unread < 0:
 			err = errors.New("the pages hold more values than the footer declares")
-		case h.Type == format.DictionaryPage && c.leaping && c.dictionaryAt < 0:
+		case h.Type == format.DictionaryPage && c.pages.sparse && c.dictionaryAt < 0:
 			c.dictionaryAt = offset
 			c.pages.skip()
 		case h.Type == format.DictionaryPage:
@@ -182,6 +181,7 @@ func (c *Cursor) openValues(encoding format.Encoding, page []byte) (err error) {
 	case !isCoded(encoding):
 		c.coded = false
 		err = c.values.open(c.leaf, encoding, page, c.left)
+		c.values.partial = c.pages.partial
 	case len(page) > 0 && page[0] > 32:
 		err = errors.New("the page's dictionary codes are too wide")
 	case len(page) > 0:
@@ -306,7 +306,7 @@ func (c *Cursor) Skip(n int64) (err error) {
 		if c.coded {
 			err = c.codes.skip(present)
 		} else {
-			_, err = c.values.read(present)
+			err = c.values.skip(present)
 		}
 		if err != nil {
 			return err

@@ -28,7 +28,7 @@ func (c *Cursor) Reattach(file io.ReaderAt) { c.pages.file = file }
 //
 // No checksum covers that index, so a scan of every row does without.
 func (c *Cursor) Leap(to int64) error {
-	c.leaping = true
+	c.pages.sparse = true
 	if passed := c.Position() + int64(c.left); to > passed {
 		pages, err := c.pageLocations()
 		if err != nil {

@@ -26,6 +26,10 @@ type pageReader struct {
 	// If skim is set, a large page is cut short and its checksum is not tested.
 	// Reading past the cut is then an error. isCut says whether this page is.
 	skim, isCut bool
+	// If sparse is set, a large page may be left for partial to expand as it is read. That is nil if this page is not.
+	sparse    bool
+	partial   *fragments
+	fragments fragments
 
 	offset   int64  // in the file, of window
 	window   []byte // bytes read and not yet used
@@ -34,7 +38,7 @@ type pageReader struct {
 }
 
 func (r *pageReader) open(file io.ReaderAt, chunk Chunk) {
-	r.file, r.chunk, r.offset, r.window = file, chunk, chunk.Offset, nil
+	r.file, r.chunk, r.offset, r.window, r.sparse = file, chunk, chunk.Offset, nil, false
 }
 
 // need makes the window at least n bytes long, and reads up to want bytes if
@@ -110,6 +114,7 @@ func (r *pageReader) touch() error {
 func (r *pageReader) body() (levels, values []byte, err error) {
 	h := &r.header
 	size := int(h.CompressedSize)
+	r.partial = nil
 	r.isCut = r.skim && h.UncompressedSize > prefixSize && hasPrefix(r.chunk.codec)
 	if r.isCut {
 		size = min(size, prefixSize+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
@@ -139,9 +144,13 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 		r.expanded = make([]byte, size+size/8+padding)
 	}
 	values = r.expanded[:size]
-	if r.isCut {
+	switch {
+	case r.isCut:
 		values, err = decompressPrefix(r.chunk.codec, values, stored)
-	} else if size > 0 {
+	case r.sparse && h.Type != format.DictionaryPage && mayFragment(&r.chunk, h):
+		r.partial = &r.fragments
+		err = r.partial.open(values, stored, h.Type == format.DataPage && r.chunk.Leaf.maxDefinition > 0)
+	case size > 0:
 		err = decompress(r.chunk.codec, values, stored)
 	}
 	if err != nil {

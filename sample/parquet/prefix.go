@@ -49,26 +49,9 @@ func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, e
 // which expands to at most the given size.
 func snappyPrefix(src []byte, size int) []byte {
 	_, start := binary.Uvarint(src)
-	end, expanded := max(start, 0), 0
-	for start > 0 && end+5 <= len(src) {
-		tag := int(src[end])
-		stored, length := [4]int{0, 2, 3, 5}[tag&3], tag>>2+1
-		switch {
-		case tag&3 == 1:
-			length = tag>>2&7 + 4
-		case tag&3 == 0 && length > 60:
-			extra := length - 60
-			length = int(binary.LittleEndian.Uint32(src[end+1:])&(1<<(8*extra)-1)) + 1
-			stored = 1 + extra + length
-		case tag&3 == 0:
-			stored = 1 + length
-		}
-		if end+stored > len(src) || expanded+length > size {
-			break
-		}
-		end, expanded = end+stored, expanded+length
-	}
-	return append(binary.AppendUvarint(nil, uint64(expanded)), src[max(start, 0):end]...)
+	src = src[max(start, 0):]
+	stored, expanded := snappyElements(src, size)
+	return appendSnappyBlock(nil, src[:stored], expanded)
 }
 
 // wholeValues returns how many plain values lie whole in data.

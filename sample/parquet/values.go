@@ -17,7 +17,8 @@ import (
 type valueDecoder struct {
 	leaf     *Leaf
 	encoding format.Encoding
-	data     []byte // the values not yet read, if they are plain
+	data     []byte     // the values not yet read, if they are plain
+	partial  *fragments // if set, it has yet to expand them
 	deltas   deltas
 	strings  deltaStrings
 
@@ -73,10 +74,24 @@ func (d *valueDecoder) read(n int) (key.Values, error) {
 	case size > len(d.data):
 		return key.Values{}, errShortPage
 	default:
+		if d.partial != nil {
+			if err := d.partial.expand(d.data, size); err != nil {
+				return key.Values{}, fmt.Errorf("decompressing a page: %w", err)
+			}
+		}
 		stored := d.data[:size]
 		d.data = d.data[size:]
 		return d.leaf.fromFixed(&d.buf, stored)
 	}
+}
+
+func (d *valueDecoder) skip(n int) error {
+	if size := n * d.leaf.width; d.encoding == format.Plain && size > 0 && size <= len(d.data) {
+		d.data = d.data[size:]
+		return nil
+	}
+	_, err := d.read(n)
+	return err
 }
 
 func (d *valueDecoder) readDeltas(n int) (_ key.Values, err error) {
