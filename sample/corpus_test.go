@@ -28,6 +28,8 @@ func TestParquetCorpus(t *testing.T) {
 	if err := json.Unmarshal(data, &files); err != nil || len(files) == 0 {
 		t.Fatal("no answers:", err)
 	}
+	samples := coverage{}
+	defer samples.check(t)
 	for name, answers := range files {
 		for _, want := range answers {
 			table, err := sample.Scan(t.Context(), sample.Options{Keys: []string{want.Key}}, filepath.Join(folder, name))
@@ -44,6 +46,16 @@ func TestParquetCorpus(t *testing.T) {
 			}
 			if !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %+v, want %+v", name, got, want)
+			}
+			table, err = sample.Scan(t.Context(), sample.Options{Keys: []string{want.Key}, Sample: 0.6}, filepath.Join(folder, name))
+			if err != nil {
+				t.Fatalf("a sample of %s: %v", name, err)
+			}
+			sampled := table.Keys[0]
+			samples.try("nulls", sampled.NullsEstimate(), want.Nulls)
+			samples.try("distinct", sampled.Distinct(), want.Distinct)
+			for _, g := range sampled.Top(5, p.Rows()) {
+				samples.try("key", g.Rows, p.Count(g.Name).Estimate)
 			}
 		}
 	}

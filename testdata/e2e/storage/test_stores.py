@@ -35,6 +35,7 @@ def parquet(values):
         ("", KEYS),
         ("/", (*KEYS, "--exact", "--workers=7")),
         ("", (*KEYS, "--where=day >= 1 and noise < 0.1")),
+        ("", (*KEYS, "--sample=2%", "--where=noise < 0.5")),
         ("/day=[12]/*/1.*", KEYS),
         ("/day=1/zone=12%3A30/1.parquet", ("--key=user",)),
     ],

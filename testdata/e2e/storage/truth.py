@@ -29,3 +29,7 @@ def check(frame: DataFrame, key: str, *args: object, where: str = "true") -> Non
     found = report(*flags)["keys"][0]
     assert found["shuffle"]["rows"] == loads
     assert found["types"] == [t for _, t in frame.selectExpr(*columns).dtypes]
+    sampled = report("--sample=50%", *flags)
+    assert sampled["table"]["rows"]["low"] <= len(rows) <= sampled["table"]["rows"]["high"]
+    for group in sampled["keys"][0]["top"]:
+        assert group["rows"]["low"] <= expected[tuple(group["value"])] <= group["rows"]["high"]

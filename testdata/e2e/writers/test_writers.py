@@ -74,6 +74,13 @@ def check(path, names=tuple(COLUMNS)):
     for key, found in zip(keys, skew(path, keys)["keys"], strict=True):
         columns = [TEXTS[name] for name in key.split(",")]
         assert groups(found) == Counter(zip(*columns, strict=True)), key
+    # A sample leaps from page to page, and must meet only values that are there.
+    for key, found in zip(keys, skew(path, keys, "--sample=30%")["keys"], strict=True):
+        exact = Counter(zip(*(TEXTS[name] for name in key.split(",")), strict=True))
+        for group in found["top"]:
+            assert group["rows"]["low"] <= exact[tuple(group["value"])] <= group["rows"]["high"], (
+                key
+            )
     # Each type's statistics must prune no row that passes.
     for name in names:
         text = COLUMNS[name][1][1]
