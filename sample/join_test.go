@@ -45,7 +45,7 @@ func writeKeys(t *testing.T, rows int, draw func(i int) int64, asText bool) (pat
 	return path, counts
 }
 
-func scanJoin(t *testing.T, paths, keys [2]string, nullSafe bool, opts sample.Options) *sketch.Join {
+func scanJoin(t *testing.T, paths, keys [2]string, how sample.JoinOptions, opts sample.Options) *sketch.Join {
 	var plans [2]*sample.Plan
 	for i := range plans {
 		tbl, err := table.Open(context.Background(), paths[i])
@@ -57,7 +57,7 @@ func scanJoin(t *testing.T, paths, keys [2]string, nullSafe bool, opts sample.Op
 			t.Fatal(err)
 		}
 	}
-	plan, err := sample.NewJoinPlan(plans[0], plans[1], sample.JoinOptions{NullSafe: nullSafe})
+	plan, err := sample.NewJoinPlan(plans[0], plans[1], how)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,8 +117,8 @@ func TestJoinOutput(t *testing.T) {
 			rightPath, right := writeKeys(t, c.rows[1], c.right, c.keys[1] != "number")
 			paths := [2]string{leftPath, rightPath}
 			for _, nullSafe := range []bool{false, true} {
-				j := scanJoin(t, paths, c.keys, nullSafe, sample.Options{Workers: 3})
-				sampled := scanJoin(t, paths, c.keys, nullSafe, sample.Options{Sample: 0.1})
+				j := scanJoin(t, paths, c.keys, sample.JoinOptions{NullSafe: nullSafe}, sample.Options{Workers: 3})
+				sampled := scanJoin(t, paths, c.keys, sample.JoinOptions{NullSafe: nullSafe}, sample.Options{Sample: 0.1})
 				for how, want := range exactOutput(left, right, nullSafe) {
 					spec := report.JoinSpec{How: how, NullSafe: nullSafe, SparkVersion: "3.5"}
 					r := advice.Join(j, spec, report.DefaultJob())
@@ -132,7 +132,7 @@ func TestJoinOutput(t *testing.T) {
 					if want < got.Low || want > got.High || c.exact && !got.IsExact() || math.Abs(float64(got.Estimate-want)) > 0.1*float64(want) {
 						t.Errorf("%s, null-safe %t: got %v rows, want %d", how, nullSafe, got, want)
 					}
-					if how == report.Inner && !reflect.DeepEqual(r, advice.Join(scanJoin(t, paths, c.keys, nullSafe, sample.Options{Workers: 1}), spec, report.DefaultJob())) {
+					if how == report.Inner && !reflect.DeepEqual(r, advice.Join(scanJoin(t, paths, c.keys, sample.JoinOptions{NullSafe: nullSafe}, sample.Options{Workers: 1}), spec, report.DefaultJob())) {
 						t.Error("the report depends on the workers")
 					}
 				}

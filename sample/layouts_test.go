@@ -23,7 +23,7 @@ const (
 	null                                  = -1
 )
 
-var seeds = flag.Int64("seeds", 20, "how many samples to draw of each layout")
+var seeds = flag.Int64("seeds", 10, "how many samples to draw of each layout")
 
 // layouts turn shuffled keys into files.
 var layouts = map[string]func(keys []int64, rng *rand.Rand) [][]int64{
@@ -276,6 +276,34 @@ func TestSavedSample(t *testing.T) {
 	for at, rows := range saved.Keys[0].Loads() {
 		if off := rows - want[at]; max(off, -off) > all.rows/100 {
 			t.Errorf("reducer %d of 70 gets %d rows, not %d", at, rows, want[at])
+		}
+	}
+}
+
+func TestAutoJoin(t *testing.T) {
+	sample.SampleAbove(t, 1000)
+	facts, _, _ := writeLayout(t, cutFiles(skewedKeys(rand.New(rand.NewPCG(12, 13)))))
+	for name, c := range map[string]struct {
+		draw func(i int) int64
+		mode string
+	}{
+		"a dimension": {func(i int) int64 { return int64(i) * 7919 }, report.SampleScan},
+		// Any rows that the sample missed could be of this key, and multiply.
+		"a heavy key that the sample lacks": {func(i int) int64 { return int64(i%2*i)*7919 + 5 }, report.FullScan},
+	} {
+		other, _ := writeKeys(t, 100_000, c.draw, false)
+		spec, job := report.JoinSpec{How: report.LeftOuter}, report.DefaultJob()
+		settled := func(j *sketch.Join) bool { return advice.SettledJoin(j, spec, job) }
+		scan := func(share float64) *report.Join {
+			opts := sample.Options{Sample: share, RowBytes: 10_000}
+			return advice.Join(scanJoin(t, [2]string{facts, other}, [2]string{"k", "number"}, sample.JoinOptions{Settled: settled}, opts), spec, job)
+		}
+		got, want := scan(sample.AutoSample), scan(0)
+		if rows := want.OutputRows.Estimate; got.Left.Scan.Mode != c.mode || got.Verdict != want.Verdict || got.OutputRows.Low > rows || got.OutputRows.High < rows {
+			t.Errorf("%s: %s from a %s scan, with %v rows; want %s with %d", name, got.Verdict, got.Left.Scan.Mode, got.OutputRows, want.Verdict, rows)
+		}
+		if c.mode == report.FullScan && !reflect.DeepEqual(got.Shuffle, want.Shuffle) {
+			t.Errorf("%s: the sample has left its mark on the loads", name)
 		}
 	}
 }

@@ -133,9 +133,12 @@ func (j *Join) sumOverRows(keys []sampledKey, perRow func(partners int64) float6
 	rows := j.matchable(p).Plus(Exactly(-j.matchable(s.known).Estimate)).Within(0, mostRows)
 	windows := max(1, float64(s.windows)*read/float64(s.read))
 	margin := float64(joinSigmas*math.Sqrt(variance/windows+ofKeys)) + doubt
-	// Rows that no window met, or of keys that the key sample did not, may have any number of partners.
+	// Rows that no window met, or of keys that the key sample did not, may have as many partners as any key is known to.
 	blind := s.blind() + float64(float64(rows.High)*joinSigmas*(1-share)/share/apartShare)
-	most := max(other.MostRows()+other.Floor(), other.nulls*int64(bit(j.NullSafe)))
+	most := other.MostRows()
+	for _, k := range keys {
+		most = max(most, k.partners)
+	}
 	least, greatest := min(0, perRow(min(1, most)), perRow(most)), max(0, perRow(min(1, most)), perRow(most))
 	ends := func(f float64) (float64, float64) {
 		return float64(f * float64(rows.Low)), float64(f * float64(rows.High))
