@@ -108,6 +108,9 @@ func (plans JoinPlan) match(ctx context.Context, sides [2]*sketch.JoinSide, more
 		}
 	}
 	for i, p := range plans {
+		if sides[i].Saved {
+			continue
+		}
 		if err := p.Recount(ctx, sides[i].Table, names[i:i+1]); err != nil {
 			return nil, err
 		}

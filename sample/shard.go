@@ -2,6 +2,7 @@ package sample
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -47,6 +48,9 @@ func (p *Plan) shares(count int) []share {
 func (p *Plan) Sketch(ctx context.Context, shard sketch.Shard) (*sketch.Table, error) {
 	if !shard.IsValid() {
 		return nil, fmt.Errorf("there is no shard %s", shard)
+	}
+	if shard != Whole && p.Sample != 0 && p.Sample != 1 {
+		return nil, errors.New("a shard cannot be sampled")
 	}
 	origin, err := p.origin(ctx)
 	if err == nil {

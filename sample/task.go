@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"iter"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -63,28 +63,34 @@ func (p *Plan) settleColumns() {
 // Size returns how many row groups the plan reads, and their rows.
 func (p *Plan) Size() (rowGroups int, rows int64) { return len(p.groups), p.rows() }
 
-// Tasks cuts the plan into between 1 and [sketch.MaxShards] tasks, whose profiles merge into the table's.
-func (p *Plan) Tasks(ctx context.Context, count int) iter.Seq2[*Task, error] {
-	return func(yield func(*Task, error) bool) {
-		whole := p.newTable()
-		origin, err := p.origin(ctx)
+// WriteTasks cuts the plan into between 1 and [sketch.MaxShards] tasks, whose
+// profiles merge into the table's, and writes one to a line. Each gets recount.
+func (p *Plan) WriteTasks(ctx context.Context, w io.Writer, count int, recount [][]key.Name) error {
+	whole := p.newTable()
+	origin, err := p.origin(ctx)
+	if err == nil {
+		err = p.measure(ctx, whole.Keys)
+	}
+	if err != nil {
+		return err
+	}
+	common := p.newTask(whole)
+	for i, s := range p.shares(count) {
+		task := common
+		task.Shard, task.FirstGroup, task.Recount = sketch.Shard{Index: i, Count: count}, int64(s.from), recount
+		s.describe((*sketch.Table)(&task.Facts), origin, task.Shard)
+		if err := p.pin(ctx, &task, p.groups[s.from:s.to]); err != nil {
+			return err
+		}
+		line, err := task.MarshalText()
 		if err == nil {
-			err = p.measure(ctx, whole.Keys)
+			_, err = w.Write(append(line, '\n'))
 		}
 		if err != nil {
-			yield(nil, err)
-			return
-		}
-		common := p.newTask(whole)
-		for i, s := range p.shares(count) {
-			task := common
-			task.Shard, task.FirstGroup = sketch.Shard{Index: i, Count: count}, int64(s.from)
-			s.describe((*sketch.Table)(&task.Facts), origin, task.Shard)
-			if err := p.pin(ctx, &task, p.groups[s.from:s.to]); !yield(&task, err) || err != nil {
-				return
-			}
+			return err
 		}
 	}
+	return nil
 }
 
 // newTask returns what all tasks of a plan have in common.
@@ -95,11 +101,7 @@ func (p *Plan) newTask(whole *sketch.Table) Task {
 		task.Columns = append(task.Columns, settledColumn{c.path, c.spelled, c.typ})
 	}
 	for k, paths := range p.keys {
-		var names []string
-		for _, path := range paths {
-			names = append(names, path.String())
-		}
-		task.Keys, task.Records = append(task.Keys, strings.Join(names, ",")), append(task.Records, whole.Keys[k].Record)
+		task.Keys, task.Records = append(task.Keys, joinPaths(paths)), append(task.Records, whole.Keys[k].Record)
 	}
 	return task
 }

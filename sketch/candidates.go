@@ -11,7 +11,7 @@ import "sync"
 //
 // The list is bounded as in the Misra-Gries algorithm, which costs a key at
 // most 1/keptCandidates of the rows. What it costs depends on the order of the
-// blocks, so [candidates.find] then allows each key 1/lossShare of the rows in a
+// blocks, so [candidates.rows] then allows each key 1/lossShare of the rows in a
 // way that does not. Together the two losses stay under 0.01%.
 const (
 	blockShare     = 14_000
@@ -52,6 +52,8 @@ type candidates struct {
 	runs  int64 // that had any rows
 	// ledger is nil until a key is dropped.
 	ledger *ledger
+	// usual is the estimate for a key of which nothing is known.
+	usual int64
 }
 
 // ledger is a count-min of the rows of every sighting, whether or not its key
@@ -96,28 +98,31 @@ func (c *candidates) openLedger() {
 	}
 }
 
-// find returns what is known of a key, or nil, in the same terms whatever the
-// order of the blocks was.
+// rows returns a key's rows, in the same terms whatever the order of the blocks was.
 //
 // A key that every run named is too heavy in each ever to be dropped. For any
 // other, the ledger gives a range, and the list proves its low end. Only if all
 // three of the key's cells hold other heavy keys does the list answer alone.
-func (c *candidates) find(hash uint64) *candidate {
-	k := c.tally.find(hash)
-	if k == nil || c.ledger == nil {
-		return k
+func (c *candidates) rows(hash uint64) Estimate {
+	k, loss := c.find(hash), c.loss()
+	if k == nil {
+		return Estimate{Estimate: c.usual, High: c.slack + loss}
 	}
-	// A key's rows are taken to be at most these, plus the slack and the loss that are not covered.
-	known, loss, most := *k, c.loss(), c.ledger.most(hash)
-	switch {
-	case k.runs == c.runs && k.covered == c.slack && k.rows > loss:
-		known.covered += loss
-	case most-loss <= loss || k.rows <= loss:
-		known.sighting = sighting{covered: -loss}
+	listed := Estimate{k.rows, k.rows, k.rows + c.slack - k.covered + loss}
+	if c.ledger == nil {
+		return listed
+	}
+	switch most := c.ledger.most(hash); {
+	case k.rows <= loss:
+	case k.runs == c.runs && k.covered == c.slack:
+		return Exactly(k.rows)
+	case most-loss <= loss:
 	case most-loss <= k.rows:
-		known.sighting = sighting{rows: most - loss}
+		return Estimate{most - loss/2, most - loss, most + c.slack} // other keys put about half the loss in each cell
+	default:
+		return listed
 	}
-	return &known
+	return Estimate{Estimate: c.usual, High: c.slack + 2*loss}
 }
 
 // addHeavy takes in rows of the row group that has the given positive number.

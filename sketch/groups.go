@@ -16,8 +16,8 @@ type Group struct {
 	Rows Estimate
 }
 
-// Count returns the rows of any key. Unless the profile is sampled, the estimate
-// is the rows that were seen for certain, which is the interval's low end.
+// Count returns the rows of any key. The estimate is mostly the rows that were
+// seen for certain, which is the interval's low end, unless the profile is sampled.
 func (p *Profile) Count(name key.Name) Estimate {
 	if p.isLoneNull(name) {
 		return p.NullsEstimate()
@@ -46,13 +46,8 @@ func (p *Profile) count(hash uint64, name key.Name) Estimate {
 	if rows := p.recounted.find(hash); rows != nil {
 		return Exactly(*rows)
 	}
-	var seen sighting
-	if k := p.candidates.find(hash); k != nil {
-		seen = k.sighting
-	}
-	bySpark := p.counters.bySpark
-	most := min(seen.rows+p.unseen()-seen.covered, p.counters.byHash[kernel.Cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))])
-	return Estimate{seen.rows, seen.rows, most}
+	rows, bySpark := p.candidates.rows(hash), p.counters.bySpark
+	return rows.Within(0, min(rows.High, p.counters.byHash[kernel.Cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))]))
 }
 
 // unseen returns the most rows that a key can have without being a candidate.
@@ -149,7 +144,7 @@ func (p *Profile) groups(least int64) iter.Seq[Group] {
 			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+p.unseen() < least || p.isLoneNull(name) {
 				continue
 			}
-			if rows := p.count(e.hash, name); rows.Estimate >= least && !yield(Group{name, rows}) {
+			if rows := p.count(e.hash, name); rows.Low > 0 && rows.Estimate >= least && !yield(Group{name, rows}) {
 				return
 			}
 		}

@@ -27,6 +27,8 @@ type JoinSide struct {
 	// shuffled. Of those, Missing have a NULL in a stored key column, and Failed
 	// only after the cast. Under <=>, where NULL is a value, both are zero.
 	Loads, Missing, Failed []int64
+	// Saved is set if the table is not at hand for a recount, and Estimated if the loads are then not exact.
+	Saved, Estimated bool
 }
 
 // Profile returns the profile of the side's key.
@@ -34,8 +36,8 @@ func (s *JoinSide) Profile() *Profile { return s.Keys[0] }
 
 // Join matches the keys of two profiles, left then right.
 //
-// Sums over the keys have two parts. Heavy keys are counted exactly on both
-// sides. For the rest, the two key samples hold the same keys, so they are a
+// Sums over the keys have two parts. Heavy keys are counted on both
+// sides, exactly unless one is saved. For the rest, the two key samples hold the same keys, so they are a
 // sample of the join.
 type Join struct {
 	Sides    [2]*JoinSide
@@ -56,13 +58,18 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 			return j
 		}
 	}
+	for i, s := range j.Sides {
+		if s.Saved && !s.Profile().IsExact() {
+			j.guessPartners(i)
+		}
+	}
 	if j.profile(1).sample.limit > j.profile(0).sample.limit {
 		j.base = 1
 	}
 	// Only keys of the side that has fewer can match. A much denser sample of
 	// them, or all of them, is worth a second pass over the other side.
 	base, other := &j.profile(j.base).sample, &j.profile(1-j.base).sample
-	if j.limit = other.limit; base.complete() || base.limit/2 > other.limit {
+	if j.limit = other.limit; base.complete() || base.limit/2 > other.limit && !j.Sides[1-j.base].Saved {
 		j.limit = base.limit
 	}
 	if base.complete() {
@@ -163,7 +170,7 @@ func (j *Join) Sum(term func(left, right int64) int64) Estimate {
 	if j.profile(j.base).IsSampled() {
 		return j.sumSample(term)
 	}
-	var known int64
+	var known Estimate
 	var sample []sampledMatch
 	var rest [2]float64 // the rows that the sample stands for
 	for i := range rest {
@@ -174,24 +181,22 @@ func (j *Join) Sum(term func(left, right int64) int64) Estimate {
 		}
 	}
 	j.eachKey(func(_ key.Name, rows [2]Estimate, sampled bool) {
-		var t int64
-		if rows[0].Estimate > 0 && rows[1].Estimate > 0 {
-			t = term(rows[0].Estimate, rows[1].Estimate)
-		}
-		m := sampledMatch{float64(t), [2]float64{float64(rows[0].Estimate), float64(rows[1].Estimate)}}
+		t := termOf(term, rows)
+		m := sampledMatch{float64(t.Estimate), [2]float64{float64(rows[0].Estimate), float64(rows[1].Estimate)}}
 		if sampled {
 			sample = append(sample, m)
 		} else {
-			known = min(known, mostRows-max(t, 0)) + t
+			add := func(sum, t int64) int64 { return min(sum, mostRows-max(t, 0)) + t }
+			known = Estimate{add(known.Estimate, t.Estimate), add(known.Low, t.Low), add(known.High, t.High)}
 			rest[0], rest[1] = rest[0]-m.rows[0], rest[1]-m.rows[1]
 		}
 	})
 	if j.profile(j.base).sample.complete() {
-		return Exactly(known)
+		return known
 	}
 	estimate, margin := j.extrapolate(sample, rest)
-	add := func(f float64) int64 { return int64(min(float64(known)+f, mostRows)) }
-	return Estimate{add(math.Round(estimate)), add(math.Floor(estimate - margin)), add(math.Ceil(estimate + margin))}
+	add := func(sum int64, f float64) int64 { return int64(min(float64(sum)+f, mostRows)) }
+	return Estimate{add(known.Estimate, math.Round(estimate)), add(known.Low, math.Floor(estimate-margin)), add(known.High, math.Ceil(estimate+margin))}
 }
 
 // extrapolate scales the sample's terms by the rows of one side, whichever

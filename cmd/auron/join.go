@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,8 @@ func newJoinCommand() *cobra.Command {
 		Use:   "join LEFT RIGHT --on KEY[=KEY][,...]",
 		Short: "Predict a join's skew and output, and recommend the fix",
 		Long: `Reads the key columns of both tables, and says how many rows the join gives, which keys
-would overload a task, whether Spark's AQE will split them, and what the cheapest fix is.`,
+would overload a task, whether Spark's AQE will split them, and what the cheapest fix is.
+Either side may be a saved profile.`,
 		Example: `  auron join orders/ users/ --on user_id=id --how left
   auron join clicks/ views/ --on country,session_id --left-where "dt = '2026-12-31'"
   auron join orders/ users/ --on user_id=id --spark-version 3.5 -o join.json
@@ -74,6 +76,7 @@ would overload a task, whether Spark's AQE will split them, and what the cheapes
 	for i, prefix := range sidePrefixes {
 		c.sources[i].addFlags(flags, prefix)
 	}
+	addPartialFlag(flags)
 	c.output.addFlags(flags, withRecipes("text", "json", "yaml", "csv"))
 	c.recipe.addJoinFlags(flags)
 	return cmd
@@ -128,39 +131,60 @@ func (c *joinCommand) check(locations []string) error {
 	return cmp.Or(l.Validate(), r.Validate(), checkJob(c.job), c.recipe.settle(&c.output))
 }
 
-func (c *joinCommand) plan(ctx context.Context, locations []string) (plans sample.JoinPlan, err error) {
-	for i := range plans {
-		if plans[i], err = c.sources[i].plan(ctx, locations[i:i+1], c.scans[i], &c.output); err != nil {
-			return plans, err
+// open loads or plans each side.
+func (c *joinCommand) open(ctx context.Context, locations []string) (inputs [2]sample.Input, err error) {
+	saved, err := loadPair(ctx, &c.sources, locations, &c.output)
+	c.scans[1].Partitions = c.scans[0].Partitions
+	for i := 0; i < len(inputs) && err == nil; i++ {
+		if inputs[i].Saved = saved[i]; saved[i] == nil {
+			inputs[i].Plan, err = c.sources[i].plan(ctx, locations[i:i+1], c.scans[i], &c.output)
+		} else if err = fit(saved[i], locations[i:i+1], c.scans[i], c.output.flags); err == nil && c.exact && !saved[i].Keys[0].IsExact() {
+			err = fmt.Errorf("%s: the profile's counts have intervals, and --exact needs the table", locations[i])
 		}
 	}
-	settled := func(j *sketch.Join) bool { return advice.SettledJoin(j, c.spec, c.job) }
-	return sample.NewJoinPlan(plans[0], plans[1], sample.JoinOptions{NullSafe: c.spec.NullSafe, ANSI: c.spec.ANSI(), Settled: settled})
+	return inputs, err
 }
 
 func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
 	c.job.Ranks = c.output.format == "html"
-	plans, err := c.plan(ctx, locations)
+	inputs, err := c.open(ctx, locations)
 	if err != nil {
 		return err
 	}
-	profile, err := plans.Scan(ctx, func(j *sketch.Join) [2][]key.Name { return advice.UnsettledJoin(j, c.job, c.exact) })
+	opts := sample.JoinOptions{NullSafe: c.spec.NullSafe, ANSI: c.spec.ANSI()}
+	opts.Settled = func(j *sketch.Join) bool { return advice.SettledJoin(j, c.spec, c.job) }
+	profile, err := sample.Join(ctx, inputs, opts, func(j *sketch.Join) [2][]key.Name { return advice.UnsettledJoin(j, c.job, c.exact) })
 	if err != nil {
 		return err
 	}
-	r := advice.Join(profile, c.spec, c.job)
-	for i, side := range []report.Side{report.Left, report.Right} {
-		if again, err := checkSalt(ctx, plans[i], profile.Sides[i].Table, 0, r.Finding, side); err != nil {
-			return err
-		} else if again {
-			r = advice.Join(profile, c.spec, c.job)
-		}
+	r, err := c.advise(ctx, inputs, profile)
+	if err != nil {
+		return err
 	}
 	r.Left.Table.Locations, r.Right.Table.Locations = locations[:1], locations[1:]
+	labelJoin(r, profile)
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
 	return c.output.gate(r.Verdict == report.Skewed)
+}
+
+func (c *joinCommand) advise(ctx context.Context, inputs [2]sample.Input, profile *sketch.Join) (r *report.Join, err error) {
+	r = advice.Join(profile, c.spec, c.job)
+	var notes [2][]string
+	for i, side := range []report.Side{report.Left, report.Right} {
+		var again bool
+		if t := profile.Sides[i].Table; inputs[i].Saved != nil {
+			again, notes[i] = recallSalt(t, 0, r.Finding, side)
+		} else if again, err = checkSalt(ctx, inputs[i].Plan, t, 0, r.Finding, side); err != nil {
+			return nil, err
+		}
+		if again {
+			r = advice.Join(profile, c.spec, c.job)
+		}
+	}
+	r.Notes = slices.Concat(r.Notes, notes[0], notes[1])
+	return r, nil
 }
 
 func (c *joinCommand) render(w io.Writer, profile *sketch.Join, r *report.Join) error {

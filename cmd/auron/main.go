@@ -61,7 +61,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSkewCommand(), newJoinCommand())
+	root.AddCommand(newSkewCommand(), newJoinCommand(), newSketchCommand(), newDiffCommand(), newMergeCommand(), newPlanCommand(),
+		newSparkCommand(), newSparkTaskCommand())
 	finishCommands(root)
 	root.SetArgs(args)
 	root.SetOut(stdout)

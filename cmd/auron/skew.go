@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
@@ -30,8 +31,8 @@ func newSkewCommand() *cobra.Command {
 		Use:   "skew [--key COLUMNS] TABLE...",
 		Short: "Name a table's hot keys and recommend the fix",
 		Long: `Reads the key columns of a Parquet table, names its hot keys, and says whether they
-would hurt a Spark job. A TABLE is a file, a folder or a glob; several are read as one.
-Without --key, it profiles every plausible key column, and ranks them by risk.`,
+would hurt a Spark job. A TABLE is a file, a folder, a glob or a saved profile; several are
+read as one. Without --key, it profiles every plausible key column, and ranks them by risk.`,
 		Example: `  auron skew orders/
   auron skew --key user_id orders/
   auron skew --key country,merchant_id --key user_id --where "dt >= '2026-12-01'" orders/
@@ -45,19 +46,31 @@ Without --key, it profiles every plausible key column, and ranks them by risk.`,
 			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
 		},
 	}
-	flags := cmd.Flags()
+	c.addFlags(cmd.Flags())
+	addPartialFlag(cmd.Flags())
+	return cmd
+}
+
+func addKeyFlag(flags *pflag.FlagSet, opts *sample.Options) {
+	flags.StringArrayVarP(&opts.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys (default each plausible column)")
+}
+
+func addOpFlag(flags *pflag.FlagSet, job *report.Job) {
+	flags.Var(choiceFlag[report.Op]{&job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
+}
+
+func (c *skewCommand) addFlags(flags *pflag.FlagSet) {
 	flags.SortFlags = false
-	flags.StringArrayVarP(&c.scan.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys (default each plausible column)")
+	addKeyFlag(flags, &c.scan)
 	addRowFlags(flags, "", &c.scan)
 	addJobFlags(flags, &c.job, &c.scan)
-	flags.Var(choiceFlag[report.Op]{&c.job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
+	addOpFlag(flags, &c.job)
 	flags.BoolVar(&c.job.Ordered, "ordered", false, "the window has an ORDER BY")
 	addSampleFlags(flags, &c.scan, sample.AutoSample)
 	flags.BoolVar(&c.exact, "exact", false, "read every row, and count the listed keys exactly")
 	c.source.addFlags(flags, "")
 	c.output.addFlags(flags, withRecipes("text", "json", "yaml", "csv"))
 	c.recipe.addSkewFlags(flags)
-	return cmd
 }
 
 func (c *skewCommand) check(locations []string) error {
@@ -77,32 +90,53 @@ func (c *skewCommand) check(locations []string) error {
 		return err
 	}
 	c.job.Ranks = c.output.format == "html"
-	if c.recipe.Format != "" && len(c.scan.Keys) != 1 {
+	if c.recipe.Format != "" && len(c.scan.Keys) != 1 && (len(c.scan.Keys) > 1 || !sample.IsProfile(locations[0])) {
 		return errors.New("a recipe is for one key: give --key once")
 	}
 	return nil
 }
 
 func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
-	plan, err := c.source.plan(ctx, locations, c.scan, &c.output)
+	profile, err := c.source.load(ctx, locations, &c.output, !c.output.failOnSkew && c.recipe.Format == "")
+	var r *report.Skew
+	if profile != nil {
+		r, err = c.adviseSaved(profile, locations)
+	} else if err == nil {
+		profile, r, err = c.read(ctx, locations)
+	}
 	if err != nil {
 		return err
 	}
-	var profile *sketch.Table // which only a recipe needs
-	var r *report.Skew
+	return c.finish(stdout, profile, r)
+}
+
+// read reports on a table. It returns the profile only for a recipe, which needs that.
+func (c *skewCommand) read(ctx context.Context, locations []string) (profile *sketch.Table, r *report.Skew, err error) {
+	plan, err := c.source.plan(ctx, locations, c.scan, &c.output)
+	if err != nil {
+		return nil, nil, err
+	}
 	if c.recipe.Format != "" {
 		profile, r, err = c.advise(ctx, plan)
 	} else {
 		r, err = c.adviseInParts(ctx, plan)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		r.Table.Locations = locations
 	}
-	r.Table.Locations = locations
+	return profile, r, err
+}
+
+// finish writes the report, and applies the gate.
+func (c *skewCommand) finish(stdout io.Writer, profile *sketch.Table, r *report.Skew) error {
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
-	return c.output.gate(slices.ContainsFunc(r.Keys, func(k report.Key) bool { return k.Verdict == report.Skewed }))
+	return c.output.gate(isSkewed(r))
+}
+
+func isSkewed(r *report.Skew) bool {
+	return slices.ContainsFunc(r.Keys, func(k report.Key) bool { return k.Verdict == report.Skewed })
 }
 
 func (c *skewCommand) render(w io.Writer, profile *sketch.Table, r *report.Skew) error {

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/auron/auron/report"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch/key"
@@ -54,20 +52,22 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 		return nil, err
 	}
 	if t.Note != "" {
-		fmt.Fprintln(os.Stderr, "auron:", report.Printable(t.Note))
+		warn(t.Note)
 	}
 	prepareHeap(t)
 	return t, nil
 }
 
-// plan opens a table, checks that the output lies outside it, and plans its scan.
-func (s *source) plan(ctx context.Context, locations []string, opts sample.Options, o *output) (*sample.Plan, error) {
+// plan opens a table, checks that the outputs lie outside it, and plans its scan.
+func (s *source) plan(ctx context.Context, locations []string, opts sample.Options, outputs ...*output) (*sample.Plan, error) {
 	t, err := s.open(ctx, locations)
 	if err != nil {
 		return nil, err
 	}
-	if err := o.check(t, locations); err != nil {
-		return nil, err
+	for _, o := range outputs {
+		if err := o.check(t, locations); err != nil {
+			return nil, err
+		}
 	}
 	opts.Progress = scanProgress(ctx)
 	return sample.NewPlan(ctx, t, opts)

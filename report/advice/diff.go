@@ -97,7 +97,18 @@ func (v version) nullShare() report.Amount {
 }
 
 // taskRows returns the rows of the heaviest task, whichever that is.
-func (v version) taskRows() sketch.Estimate { return sketch.Exactly(v.report.Shuffle.Max) }
+func (v version) taskRows() (most sketch.Estimate) {
+	for at, rows := range v.report.Shuffle.Rows {
+		margin := v.LoadMargin(at)
+		most = sketch.Estimate{Estimate: max(most.Estimate, rows), Low: max(most.Low, rows-margin), High: max(most.High, rows+margin)}
+	}
+	if !v.LoadsAreEstimated() {
+		return most
+	}
+	// Keys too light to be named were spread evenly, and one task may have a few more of them.
+	margin := 3*v.Floor() + int64(3*math.Sqrt(float64(v.Floor())*float64(v.Rows())/float64(v.partitions)))
+	return sketch.Estimate{Estimate: most.Estimate, Low: max(0, most.Low-margin), High: most.High + margin}
+}
 
 func (v version) taskBytes() report.Amount {
 	rows, least, most := report.AmountOf(v.taskRows()), v.record, v.record

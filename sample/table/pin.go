@@ -18,6 +18,7 @@ import (
 // can read them as they were listed, with the rows that were deleted then.
 type Pinned struct {
 	Anonymous  bool
+	Root       string
 	Partitions []Partition
 	// Declared is set if the table declares its columns. Fields then has those,
 	// and any dropped ones by which rows are deleted; a parent comes before its children.
@@ -68,7 +69,7 @@ type pinner struct {
 
 // Pin returns some of the table's files as plain data.
 func (t *Table) Pin(ctx context.Context, files []Held) (Pinned, error) {
-	p := pinner{Pinned: Pinned{Anonymous: t.Anonymous, Partitions: t.Partitions, Declared: t.Fields != nil}, table: t, byValue: map[uintptr]int{}}
+	p := pinner{Pinned: Pinned{Anonymous: t.Anonymous, Root: t.Root, Partitions: t.Partitions, Declared: t.Fields != nil}, table: t, byValue: map[uintptr]int{}}
 	for _, f := range t.Fields {
 		p.field(f)
 	}

@@ -1,0 +1,180 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/auron/auron/report"
+	"github.com/auron/auron/report/advice"
+	"github.com/auron/auron/report/render"
+	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sketch"
+)
+
+var agePrefixes = [2]string{"old-", "new-"}
+
+type diffCommand struct {
+	sources  [2]source
+	scan     sample.Options
+	filters  [2]string
+	job      report.Job
+	limit    *float64
+	measures []report.Measure
+	output   output
+}
+
+func newDiffCommand() *cobra.Command {
+	var c diffCommand
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show how the hot keys and the load changed",
+		Long: `Compares two saved profiles, two tables, or one of each: the keys that became hot or cooled,
+their salts, and the growth in rows, files, NULLs, distinct keys and the heaviest task.
+Beside a saved profile, a table is read for that profile's keys and settings.`,
+		Example: `  auron diff yesterday.auron today.auron --fail-on-growth 20%
+  auron diff yesterday.auron orders/dt=2026-12-31
+  auron diff --key user_id orders/dt=2026-12-30 orders/dt=2026-12-31 -o drift.json
+  auron diff --key user_id --old-table-version 41 delta/orders delta/orders`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := c.check(args); err != nil {
+				return err
+			}
+			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addKeyFlag(flags, &c.scan)
+	addRowFlags(flags, "", &c.scan)
+	for i, prefix := range agePrefixes {
+		flags.StringVar(&c.filters[i], prefix+"where", "", "like --where, a `filter` for this table alone")
+		c.sources[i].addFlags(flags, prefix)
+	}
+	addJobFlags(flags, &c.job, &c.scan)
+	addOpFlag(flags, &c.job)
+	addSampleFlags(flags, &c.scan, sample.AutoSample)
+	addPartialFlag(flags)
+	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv"})
+	flags.Lookup("fail-on-skew").Usage = "exit with 3 if the new table's verdict is skewed"
+	flags.Func("fail-on-growth", "exit with 3 if a figure certainly grew by more than this `share`, such as 20%", c.setLimit)
+	flags.Func("growth-of", "the `figures` that --fail-on-growth watches, of "+words(report.Measures)+" (default all)", c.addMeasures)
+	return cmd
+}
+
+// setLimit takes a bare number only below 1, where it cannot be meant as a percentage.
+func (c *diffCommand) setLimit(text string) error {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil || !(limit >= 0) || math.IsInf(limit, 0) || !isPercent && limit >= 1 {
+		return errors.New("want a percentage such as 20% or 300%, or a share below 1 such as 0.2")
+	}
+	if c.limit = &limit; isPercent {
+		limit /= 100
+	}
+	return nil
+}
+
+func (c *diffCommand) addMeasures(text string) error {
+	for word := range strings.SplitSeq(text, ",") {
+		var m report.Measure
+		if err := (choiceFlag[report.Measure]{value: &m, choices: report.Measures}).Set(word); err != nil {
+			return err
+		}
+		c.measures = append(c.measures, m)
+	}
+	return nil
+}
+
+// options returns how to read one of the two tables.
+func (c *diffCommand) options(i int) sample.Options {
+	opts := c.scan
+	if opts.Where != "" && c.filters[i] != "" {
+		opts.Where = "(" + opts.Where + ") AND (" + c.filters[i] + ")"
+	}
+	opts.Where = cmp.Or(opts.Where, c.filters[i])
+	opts.Settled = func(p *sketch.Profile) bool { return advice.Settled(p, c.job) }
+	return opts
+}
+
+func (c *diffCommand) check(locations []string) error {
+	switch {
+	case len(locations) != 2:
+		return fmt.Errorf("want two profiles or tables, OLD and NEW, but got %d; quote a glob", len(locations))
+	case c.measures != nil && c.limit == nil:
+		return errors.New("--growth-of goes with --fail-on-growth")
+	case c.measures == nil:
+		c.measures = report.Measures
+	}
+	return cmp.Or(c.scan.Validate(), c.options(0).Validate(), c.options(1).Validate(), checkJob(c.job), c.output.settle("text"))
+}
+
+// profiles returns the old profile and the new, and which of them were saved.
+func (c *diffCommand) profiles(ctx context.Context, locations []string) (all, saved [2]*sketch.Table, err error) {
+	if saved, err = loadPair(ctx, &c.sources, locations, &c.output); err != nil {
+		return all, saved, err
+	}
+	for i, t := range saved {
+		if all[i] = t; t != nil {
+			if err := fit(t, locations[i:i+1], c.options(i), c.output.flags); err != nil {
+				return all, saved, err
+			}
+		}
+	}
+	for i := range all {
+		if all[i] != nil {
+			continue
+		}
+		opts := c.options(i)
+		if other := saved[1-i]; other != nil {
+			opts.Keys, opts.RowBytes = other.KeyNames(), cmp.Or(opts.RowBytes, other.Origin.RowBytes)
+			opts.Columns = cmp.Or(opts.Columns, strings.Join(other.Origin.Carried, ","))
+		}
+		plan, err := c.sources[i].plan(ctx, locations[i:i+1], opts, &c.output)
+		if err == nil {
+			all[i], err = plan.Scan(ctx)
+		}
+		if err != nil {
+			return all, saved, err
+		}
+	}
+	return all, saved, nil
+}
+
+func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+	profiles, saved, err := c.profiles(ctx, locations)
+	if err != nil {
+		return err
+	}
+	d, err := advice.Diff(profiles[0], profiles[1], c.job)
+	if err != nil {
+		return err
+	}
+	for i, r := range []*report.Skew{d.Old, d.New} {
+		if r.Table.Locations = locations[i : i+1]; saved[i] != nil {
+			label(r, saved[i])
+			d.Notes = append(d.Notes, partialNotes(r.Table)...)
+		}
+	}
+	if slices.ContainsFunc(slices.Concat(d.Old.Keys, d.New.Keys), func(k report.Key) bool { return k.Shuffle.Estimated }) {
+		d.Notes = append(d.Notes, estimatedLoads)
+	}
+	if c.limit != nil {
+		d.Gate = advice.LimitGrowth(d, *c.limit, c.measures)
+	}
+	err = c.output.write(stdout, func(w io.Writer) error {
+		return renderReport(w, c.output.format, d, c.output.terminal().Diff, render.DiffCSV)
+	})
+	if err == nil && d.Gate != nil && len(d.Gate.Alarms) > 0 {
+		err = failure{errors.New(d.Gate.String()), exitGate}
+	}
+	return cmp.Or(err, c.output.gate(isSkewed(d.New)))
+}

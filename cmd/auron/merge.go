@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sample/table"
+)
+
+type mergeCommand struct {
+	locator storage.Locator
+	output  output
+}
+
+func newMergeCommand() *cobra.Command {
+	var c mergeCommand
+	cmd := &cobra.Command{
+		Use:   "merge PROFILE... -o FILE.auron",
+		Short: "Combine the saved profiles of shards or of days",
+		Long: `Combines saved profiles of different rows into the profile of them all, in any order. It
+refuses profiles that differ in their keys or settings, and rows that would be counted twice.
+A PROFILE is a file, a glob, or a folder of .auron files.`,
+		Example: `  auron merge shard-*.auron -o orders.auron
+  auron merge profiles/2026-12-*.auron -o december.auron`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("no profile given")
+			}
+			if err := c.output.settleFile("FILE" + sample.ProfileExtension); err != nil {
+				return err
+			}
+			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+		},
+	}
+	c.output.addFileFlag(cmd.Flags(), "profile")
+	cmd.Flags().BoolVar(&c.locator.Anonymous, "anonymous", false, "read a public bucket, without credentials")
+	return cmd
+}
+
+func (c *mergeCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+	files, err := sample.FindProfiles(ctx, &c.locator, locations...)
+	if err != nil {
+		return err
+	}
+	t, err := sample.Load(ctx, files...)
+	if err != nil {
+		return err
+	}
+	if err := c.output.check(new(table.Table), t.Origin.Locations()); err != nil {
+		return err
+	}
+	t.Origin.Merged = true
+	if missing := t.Origin.Missing(); missing != "" {
+		warn("the merged profile still lacks " + missing)
+	}
+	return c.output.save(stdout, t)
+}
