@@ -28,6 +28,11 @@ func ParseConditions(text string) (Conditions, error) {
 		if len(names) > 2 {
 			return Conditions{}, fmt.Errorf("%q compares more than two columns: separate the pairs with commas", condition)
 		}
+		for _, name := range names {
+			if paths, _ := ParseList(name); len(paths) > 1 || len(paths) == 0 && strings.Contains(name, "`") {
+				return Conditions{}, fmt.Errorf("%q has a backtick out of place", name)
+			}
+		}
 		sides[0], sides[1] = append(sides[0], names[0]), append(sides[1], names[len(names)-1])
 	}
 	if plain && nullSafe {

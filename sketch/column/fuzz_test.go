@@ -26,6 +26,7 @@ func FuzzParseList(f *testing.F) {
 func FuzzParseConditions(f *testing.F) {
 	f.Add("a<=>b", "c,d")
 	f.Add("a==b", "`")
+	f.Add("a`,b=c", "")
 	f.Add("x = y, `z`", "")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		if c, err := column.ParseConditions(a); err == nil {
