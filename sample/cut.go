@@ -19,7 +19,7 @@ const (
 	// workers. One with few values takes leastKeyCost, and a long one byteCost more for each byte.
 	keyCost, leastKeyCost, byteCost = 24 << 20, 4 << 20, 4 * sketch.ExactKeys
 	// A row group of under smallGroup rows names all of its keys as heavy, which takes candidateCost.
-	smallGroup, candidateCost = 24_000, 10 << 20
+	smallGroup, candidateCost = 24_000, 24 << 20
 
 	// Opening a file again for each key costs little if there are at most
 	// fewGroups row groups, or they have ampleRows rows on average.

@@ -156,10 +156,10 @@ func (v *survey) addGroup(g *rowGroup, footer *parquet.Footer, form *fileForm) e
 }
 
 // settle leaves a column out for what all of the footers together show.
-func (c *candidate) settle() {
+func (c *candidate) settle(hasRows bool) {
 	switch l := &c.chunks; {
 	case c.reason != "", c.partition >= 0, c.field != nil && c.field.Default != nil:
-	case c.typ.Kind == key.Void, l.present == 0 && l.last > 0:
+	case c.typ.Kind == key.Void, l.present == 0 && hasRows:
 		c.reason = "holds only NULLs"
 	case c.typ.IsBytes() && l.meanBytes() > longValue:
 		c.reason = fmt.Sprintf("has values of over %d bytes on average", longValue)
@@ -171,7 +171,7 @@ func (p *Plan) chooseKeys() error {
 	v := p.survey
 	v.shared, v.forms, v.met = len(p.columns), nil, nil
 	for _, c := range v.candidates {
-		if c.settle(); c.reason != "" {
+		if c.settle(p.groupsMet > 0); c.reason != "" {
 			c.chunks = chunkList{}
 		} else {
 			v.chosen = append(v.chosen, c)

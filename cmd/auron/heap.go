@@ -9,6 +9,8 @@ import (
 const (
 	// largeTable is the size from which huge pages pay for the collection that sets them up.
 	largeTable = 256 << 20
+	// A table whose files are under smallFiles on average needs the memory for its plan.
+	smallFiles = 256 << 10
 	// A scan of a large table is spared every collection until it has made
 	// this much garbage. A remote one's fetched blocks must not pile up so.
 	largeGarbage, usualGarbage = 64 << 20, 8 << 20
@@ -23,7 +25,7 @@ func prepareHeap(t *table.Table) {
 		for i := range t.Files {
 			size += t.Files[i].Size
 		}
-		if t.IsRemote() || size < largeTable {
+		if t.IsRemote() || size < largeTable || size/int64(len(t.Files)) < smallFiles {
 			paceCollector(usualGarbage)
 			return
 		}

@@ -8,18 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/auron/auron/report"
 )
-
-// interruptGrace is how long work that cannot be cancelled may hold up an exit.
-const interruptGrace = 700 * time.Millisecond
 
 const (
 	exitFailed      = 1
@@ -45,13 +39,7 @@ func failed(err error) error {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() {
-		stop()
-		time.Sleep(interruptGrace)
-		os.Exit(exitInterrupted)
-	})
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	os.Exit(run(interruptible(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {

@@ -30,7 +30,7 @@ func (p *page) overview(r *report.Skew) {
 	p.key(r, &r.Keys[0])
 }
 
-const riskMeaning = "Share times values, with less weight on categories and payloads. Up to 1 is even."
+const riskMeaning = "How far the heaviest value stands out: its share times the number of values, with less weight on categories and payloads. The verdict is for a shuffle by that column."
 
 func (p *page) ranking(r *report.Skew) {
 	const barColumn, verdictColumn = 2, 7
