@@ -22,6 +22,9 @@ func (p *Plan) part(keys []int) *Plan {
 	return &part
 }
 
+// load is part for a plan that may be a survey, whose chunks are then read back.
+func (p *Plan) load(keys []int) (*Plan, error) { return p.part(keys), nil }
+
 // EachPart cuts a plan into parts that have few enough keys to profile at
 // once. It calls work for each, perhaps concurrently, and gives the results to
 // use one at a time, in the order of the keys.
@@ -93,7 +96,11 @@ type partResult[T any] struct {
 // workOn calls work for the part that has some keys. If a survey meets a
 // column that is not supported, it takes the keys one by one to see which.
 func workOn[T any](ctx context.Context, p *Plan, keys []int, work func(context.Context, *Plan) (T, error)) (results []partResult[T], err error) {
-	value, err := work(ctx, p.part(keys))
+	part, err := p.load(keys)
+	if err != nil {
+		return nil, err
+	}
+	value, err := work(ctx, part)
 	switch {
 	case p.survey == nil || !errors.Is(err, parquet.ErrUnsupported):
 		return []partResult[T]{{value: value}}, err

@@ -122,8 +122,11 @@ func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name)
 		}
 	}
 	for keys := range slices.Chunk(wanted, keysAtOnce) {
-		part := p.part(keys)
-		err := readPieces(ctx, part, part.pieces(),
+		part, err := p.load(keys)
+		if err != nil {
+			return err
+		}
+		err = readPieces(ctx, part, part.pieces(),
 			func(k int) *sketch.Recounter { return t.Keys[keys[k]].NewRecounter(names[keys[k]]) },
 			func([]*sketch.Recounter) struct{} { return struct{}{} },
 			func(int, struct{}) error { return nil })

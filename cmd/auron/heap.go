@@ -19,17 +19,22 @@ const (
 var heapPrepared sync.Once
 
 // prepareHeap suits the collector to a scan of the first table opened.
-func prepareHeap(t *table.Table) {
+func prepareHeap(t *table.Table, manyKeys bool) {
 	heapPrepared.Do(func() {
 		var size int64
 		for i := range t.Files {
 			size += t.Files[i].Size
 		}
-		if t.IsRemote() || size < largeTable || size/int64(len(t.Files)) < smallFiles {
+		switch {
+		case t.IsRemote():
 			paceCollector(usualGarbage)
-			return
+		case size >= largeTable && size/int64(len(t.Files)) >= smallFiles:
+			requestHugePages()
+			paceCollector(largeGarbage)
+		case manyKeys: // each leaves its sketches as garbage
+			paceCollector(largeGarbage)
+		default:
+			paceCollector(usualGarbage)
 		}
-		requestHugePages()
-		paceCollector(largeGarbage)
 	})
 }

@@ -54,7 +54,6 @@ func (s *source) open(ctx context.Context, locations []string) (*table.Table, er
 	if t.Note != "" {
 		warn(t.Note)
 	}
-	prepareHeap(t)
 	return t, nil
 }
 
@@ -69,6 +68,7 @@ func (s *source) plan(ctx context.Context, locations []string, opts sample.Optio
 			return nil, err
 		}
 	}
+	prepareHeap(t, len(opts.Keys) != 1)
 	opts.Progress = scanProgress(ctx)
 	return sample.NewPlan(ctx, t, opts)
 }
