@@ -17,7 +17,7 @@ BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(firstword $(
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 ARCHIVES = $(PLATFORMS:%=auron_$(VERSION)_%.tar.gz)
 
-.PHONY: build install dist demo test lint e2e bench bench-jobs bench-sample bench-scale bench-profiles bench-storage python
+.PHONY: build install dist demo test fuzz lint e2e bench bench-growth bench-jobs bench-sample bench-scale bench-profiles bench-storage python
 
 build:
 	CGO_ENABLED=0 go build -o $(AURON) ./cmd/auron
@@ -53,6 +53,10 @@ demo/orders:
 test:
 	go test ./...
 
+FUZZTIME ?= 30s
+fuzz:
+	testdata/damage/fuzz $(FUZZTIME) $(FUZZ_FLAGS)
+
 python:
 	test -x $(PY)/pip || python3 -m venv $(AURON_CACHE)/py
 	$(PY)/pip install --quiet --disable-pip-version-check -r testdata/requirements.txt
@@ -86,6 +90,9 @@ bench-scale: build python
 
 bench-profiles: build python
 	$(PY)/python testdata/bench/profiles.py $(AURON) $(AURON_CACHE)/bench
+
+bench-growth: build python
+	$(PY)/python testdata/bench/growth.py $(AURON) $(AURON_CACHE)/bench
 
 bench-storage: build python
 	testdata/e2e/storage/install

@@ -82,7 +82,7 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 		return err
 	}
 	if o.path == "" {
-		_, err := buf.WriteTo(stdout)
+		_, err := stdout.Write(o.forStdout(buf.Bytes()))
 		return err
 	}
 	path := o.path

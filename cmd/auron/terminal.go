@@ -1,8 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"slices"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
@@ -17,10 +20,28 @@ var unrepeated = []string{"key", "workers", "top", "format", "output", "remedy",
 // terminal returns how to write text: in colour only on a terminal, and never if NO_COLOR is set.
 func (o *output) terminal() render.Terminal {
 	return render.Terminal{
-		Colour:  o.path == "" && term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Colour:  o.path == "" && stdoutIsTerminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
 		AllKeys: o.flags.Changed("top"),
 		Command: o.command(os.Args[1:]),
 	}
+}
+
+func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+
+// forStdout escapes the control characters that CSV and JSON may hold, if a terminal would obey them.
+func (o *output) forStdout(data []byte) []byte {
+	if o.format != "csv" && o.format != "json" || !stdoutIsTerminal() {
+		return data
+	}
+	var escaped []byte
+	for _, r := range string(data) {
+		if unicode.IsControl(r) && r != '\n' {
+			escaped = fmt.Appendf(escaped, `\u%04x`, r)
+		} else {
+			escaped = utf8.AppendRune(escaped, r)
+		}
+	}
+	return escaped
 }
 
 // command returns the command line, as a report repeats it: the tables, and then the flags as they were typed.

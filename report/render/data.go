@@ -74,7 +74,7 @@ func yamlNode(d *json.Decoder) (*yaml.Node, error) {
 			if child.Kind != yaml.ScalarNode || n.Kind == yaml.MappingNode && len(n.Content) >= 6 {
 				n.Style = 0
 			}
-			if n.Kind == yaml.MappingNode && len(n.Content)%2 == 0 {
+			if n.Kind == yaml.MappingNode && len(n.Content)%2 == 0 && child.Value != "on" { // which YAML 1.1 reads as true
 				child.Style = 0
 			}
 			n.Content = append(n.Content, child)
@@ -135,7 +135,7 @@ func valueCell(v report.Value) string {
 // formula. Numbers stay as they are.
 func textCell(text string) string {
 	_, isNumber := key.Type{Kind: key.Decimal}.ParseRat(text)
-	if start := strings.TrimLeft(text, " "); start != "" && strings.ContainsRune("=+-@\t\r\n", rune(start[0])) && !isNumber {
+	if start := strings.TrimLeft(text, " "); start != "" && strings.ContainsRune("=+-@＝＋－＠\t\r\n", []rune(start)[0]) && !isNumber {
 		return "'" + text
 	}
 	return text

@@ -70,16 +70,24 @@ func span(e sketch.Estimate) string {
 
 func margin(e sketch.Estimate) int64 { return max(e.High-e.Estimate, e.Estimate-e.Low) }
 
-// shareOf words the share that some rows make, with its margin in points if that shows in the last digit.
+// shareOf words the share that some rows make, with its margin in points if
+// that shows in the last digit, or as a range if the margin is much of it.
 func shareOf(share float64, rows sketch.Estimate) string {
-	text := report.Percent(share)
+	text, perRow := report.Percent(share), share/float64(max(1, rows.Estimate))
 	_, fraction, _ := strings.Cut(strings.TrimSuffix(text, "%"), ".")
 	digits := math.Pow10(len(fraction))
-	steps := 100 * share * float64(margin(rows)) / float64(max(1, rows.Estimate)) * digits
-	if steps < 0.5 {
+	steps := 100 * perRow * float64(margin(rows)) * digits
+	switch {
+	case steps < 0.5:
 		return text
+	case 2*margin(rows) <= rows.Estimate:
+		return text + " ±" + strconv.FormatFloat(math.Ceil(steps)/digits, 'f', len(fraction), 64)
 	}
-	return text + " ±" + strconv.FormatFloat(math.Ceil(steps)/digits, 'f', len(fraction), 64)
+	low, high := report.Percent(perRow*float64(rows.Low)), report.Percent(min(1, perRow*float64(rows.High)))
+	if low[0] == '<' || rows.Low == 0 {
+		return "≤" + high
+	}
+	return strings.TrimSuffix(low, "%") + "–" + high
 }
 
 // spread words a set of counts of rows.

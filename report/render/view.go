@@ -23,9 +23,6 @@ type findingView struct {
 	Remedies []remedyView
 }
 
-// drawnKeys is how many of a table's keys a page has in full.
-const drawnKeys = 12
-
 type skewView struct {
 	document
 	// Summary and Ranking are set if there are several keys, or none was named.
@@ -41,7 +38,7 @@ func (h HTML) skewView(r *report.Skew) skewView {
 		if r.Overview == nil {
 			keys = append(keys, k.Columns)
 		}
-		if r.Overview == nil || i < drawnKeys {
+		if r.Overview == nil || i < report.DrawnKeys {
 			v.Findings = append(v.Findings, h.keyView(r, i))
 		}
 	}
