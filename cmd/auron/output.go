@@ -93,6 +93,8 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 			return err
 		}
 	}
+	replacing.Lock()
+	defer replacing.Unlock()
 	if err := renameio.WriteFile(path, buf.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}

@@ -47,10 +47,10 @@ func (o *output) forStdout(data []byte) []byte {
 // command returns the command line, as a report repeats it: the tables, and then the flags as they were typed.
 func (o *output) command(args []string) render.Command {
 	again := pflag.NewFlagSet("", pflag.ContinueOnError)
+	again.SetNormalizeFunc(o.flags.GetNormalizeFunc())
 	again.AddFlagSet(o.flags)
 	var flags [][]string
-	// These arguments have been parsed once, so this cannot fail. It sets nothing.
-	_ = again.ParseAll(args, func(f *pflag.Flag, value string) error {
+	err := again.ParseAll(args, func(f *pflag.Flag, value string) error { // which sets nothing
 		switch name := "--" + f.Name; {
 		case slices.Contains(unrepeated, f.Name):
 		case f.NoOptDefVal == "":
@@ -63,6 +63,9 @@ func (o *output) command(args []string) render.Command {
 		return nil
 	})
 	words := again.Args()
+	if err != nil || len(words) == 0 { // no command is better than another job's
+		return render.Command{Recipe: o.recipe}
+	}
 	c := render.Command{Name: "auron " + words[0], Recipe: o.recipe}
 	if dash := again.ArgsLenAtDash(); words[0] == "spark" && dash > 0 {
 		words, c.Tail = words[:dash], "-- SPARK_ARGS" // those may hold credentials

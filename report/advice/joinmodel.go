@@ -123,7 +123,7 @@ func (m *joinModel) follow(name key.Name) heavyKey {
 		k.spread = 1 - k.spread
 	}
 	cut := k.sides[k.spread]
-	k.alike = m.sides[k.spread].Alike[string(name)]
+	k.alike = m.sides[k.spread].alike(name)
 	if k.pieces = pieces(cut, m.model.job, partitions); k.output > 0 {
 		k.pieces = int(max(float64(k.pieces), min(math.Ceil(k.output/m.outputLimit()), cut.rows, float64(partitions))))
 	}

@@ -2,14 +2,11 @@
 package render
 
 import (
-	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/sketch/key"
@@ -21,67 +18,6 @@ func JSON(w io.Writer, r any) error {
 	e.SetIndent("", "  ")
 	e.SetEscapeHTML(false)
 	return e.Encode(r)
-}
-
-// YAML writes the same data as [JSON]. Every string is quoted, so that no
-// parser takes "no" for a boolean or "007" for a number.
-func YAML(w io.Writer, r any) error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
-	d := json.NewDecoder(bytes.NewReader(data))
-	d.UseNumber()
-	root, err := yamlNode(d)
-	if err != nil {
-		return err
-	}
-	e := yaml.NewEncoder(w)
-	e.SetIndent(2)
-	if err := e.Encode(root); err != nil {
-		return err
-	}
-	return e.Close()
-}
-
-// yamlNode converts the next JSON value, keeping the order of its fields.
-func yamlNode(d *json.Decoder) (*yaml.Node, error) {
-	token, err := d.Token()
-	if err != nil {
-		return nil, err
-	}
-	n := &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
-	switch t := token.(type) {
-	case string:
-		n.Value, n.Style = t, yaml.DoubleQuotedStyle
-	case bool:
-		n.Value = strconv.FormatBool(t)
-	case json.Number:
-		if n.Value = t.String(); strings.Contains(n.Value, "e") { // YAML 1.1 reads 1e-7 as a string
-			f, _ := t.Float64()
-			n.Value = strconv.FormatFloat(f, 'f', -1, 64)
-		}
-	case json.Delim:
-		n = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		if t == '{' {
-			n.Kind = yaml.MappingNode
-		}
-		for d.More() {
-			child, err := yamlNode(d)
-			if err != nil {
-				return nil, err
-			}
-			if child.Kind != yaml.ScalarNode || n.Kind == yaml.MappingNode && len(n.Content) >= 6 {
-				n.Style = 0
-			}
-			if n.Kind == yaml.MappingNode && len(n.Content)%2 == 0 && child.Value != "on" { // which YAML 1.1 reads as true
-				child.Style = 0
-			}
-			n.Content = append(n.Content, child)
-		}
-		_, err = d.Token()
-	}
-	return n, err
 }
 
 // CSV writes the listed keys, one to a row. A composite key's value is a JSON
