@@ -4,20 +4,17 @@ Exits with 1 if an answer differs or a target is missed.
 """
 
 import argparse
-import json
-import os
 import statistics
 import subprocess
 import sys
-import time
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from peers import PEERS, UNCOUNTED, Rows
+from agreement import top_problems
+from peers import UNCOUNTED, Question, Rows
+from timing import PeerRun, Run, race, run_process, script
 
-HERE = Path(__file__).parent
 SHAPES: dict[str, list[str]] = {
     "string, 200 values": ["country"],
     "int32, Zipf over 50k": ["merchant_id"],
@@ -28,80 +25,28 @@ SHAPES: dict[str, list[str]] = {
 }
 TABLES = [f"{w}-{c}" for c in ("snappy", "zstd") for w in ("pyarrow", "duckdb", "polars", "spark")]
 LEAST_MEAN, LEAST_RATIO, MOST_MIB = 3.0, 1.5, 256
-# A peer is run again only if its first time is within this factor of the best.
-CONTENDER = 1.3
-
-
-@dataclass
-class Run:
-    seconds: float
-    mib: float
-    report: Any
-
-
-class PeerTime(NamedTuple):
-    query: float  # what the targets are judged by
-    process: float
 
 
 def run_auron(*command: str) -> Run:
     """Runs auron and times the whole process."""
-    start = time.perf_counter()
-    with subprocess.Popen([*command, "--format", "json"], stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status:
-        sys.exit(f"{' '.join(command)} failed")
-    unit = 1 << 20 if sys.platform == "darwin" else 1 << 10
-    return Run(seconds, usage.ru_maxrss / unit, json.loads(output))
-
-
-def run_peer(peer: str, folder: Path, columns: list[str]) -> tuple[PeerTime, Rows]:
-    command = [sys.executable, str(HERE / "peers.py"), peer, f"{folder}/*.parquet", *columns]
-    start = time.perf_counter()
-    result = json.loads(subprocess.check_output(command))
-    return PeerTime(result["seconds"], time.perf_counter() - start), result["rows"]
+    return run_process(*command, "--format", "json")
 
 
 def disagreement(report: Any, rows: Rows) -> str | None:
     """Compares auron's heaviest keys with a peer's exact ones."""
-    key = report["keys"][0]
-    listed = {tuple(group["value"]): group["rows"] for group in key["top"]}
-    for (*values, count), group in zip(rows, key["top"], strict=False):
-        if not group["rows"]["low"] <= int(count) <= group["rows"]["high"]:
-            return f"a key of {count} rows stands where auron has {group}"
-        found = listed.get(tuple(None if v is None else str(v) for v in values))
-        # Keys that tie with the last one listed may differ.
-        if int(count) > int(rows[-1][-1]) and not (
-            found and found["low"] <= int(count) <= found["high"]
-        ):
-            return f"{values} has {count} rows, and auron gives {found}"
-    return None if len(key["top"]) >= len(rows) else "auron lists too few keys"
+    return next(top_problems(report["keys"][0], rows), None)
 
 
 def compare(
     auron: str, folder: Path, columns: list[str], repeats: int
-) -> tuple[Run, dict[str, PeerTime]]:
-    """Returns auron's best run, and each peer's best time."""
-    command = [auron, "skew", "--key", ",".join(columns), str(folder)]
-    runs = [run_auron(*command)]  # this also brings the files into the page cache
-    times = {}
-    for peer in PEERS:
-        times[peer], rows = run_peer(peer, folder, columns)
-        if peer not in UNCOUNTED and (problem := disagreement(runs[0].report, rows)):
+) -> tuple[Run, dict[str, PeerRun]]:
+    """Returns auron's best run, and each peer's."""
+    q = Question(str(folder.resolve()), ",".join(columns))
+    best, peers = race(lambda: run_auron(auron, "skew", "--key", q.key, q.table), [q], repeats)
+    for peer, run in peers.items():
+        if peer not in UNCOUNTED and (problem := disagreement(best.report, run.answers[0])):
             sys.exit(f"{folder.name} {columns}: {peer} disagrees: {problem}")
-    cutoff = CONTENDER * min(times.values()).query
-    contenders = [peer for peer in PEERS if times[peer].query < cutoff]
-    runs.append(run_auron(*command))
-    for _ in range(repeats - 1):
-        runs.append(run_auron(*command))
-        for peer in contenders:
-            times[peer] = min(times[peer], run_peer(peer, folder, columns)[0])
-    best = min(runs[1:], key=lambda run: run.seconds)
-    best.mib = max(run.mib for run in runs)
-    return best, times
+    return best, peers
 
 
 def main() -> None:
@@ -114,8 +59,8 @@ def main() -> None:
     args = parser.parse_args()
 
     for name in args.tables:
-        write = [str(HERE / "tables.py"), str(args.cache), str(args.rows), *name.split("-")]
-        subprocess.run([sys.executable, *write], check=True, stdout=sys.stderr)
+        write = script("tables.py", str(args.cache), str(args.rows), *name.split("-"))
+        subprocess.run(write, check=True, stdout=sys.stderr)
     print("| Table | Key | auron, s | MiB | Fastest peer | Peer, s | Ratio |")
     print("|---|---|--:|--:|---|--:|--:|")
     ratios, peak = [], 0.0
