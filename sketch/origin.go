@@ -168,7 +168,11 @@ func compareSources(a, b Source) int {
 // join returns the source that has the shards of two with one ID.
 func (s Source) join(other Source) (Source, error) {
 	if s.Shards == nil || other.Shards == nil {
-		return s, fmt.Errorf("both hold rows of %s, so %w", s.Path, ErrCountedTwice)
+		name := s.Path
+		if other.Path != name {
+			name += ", which " + other.Path + " is too"
+		}
+		return s, fmt.Errorf("both hold rows of %s, so %w", name, ErrCountedTwice)
 	}
 	joined := slices.MinFunc([]Source{s, other}, compareSources) // the table may have been reached in two ways
 	joined.Shards = slices.Concat(s.Shards, other.Shards)

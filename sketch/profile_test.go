@@ -28,7 +28,7 @@ func feed(sink sketch.Sink, block []int64) {
 }
 
 // profile sketches blocks, each a row group, sharing them among builders.
-func profile(t *testing.T, blocks [][]int64, builders int) *sketch.Profile {
+func profile(t testing.TB, blocks [][]int64, builders int) *sketch.Profile {
 	p := sketch.New([]string{"k"}, bigint, partitions)
 	var all []*sketch.Builder
 	for i, block := range blocks {

@@ -40,10 +40,10 @@ func newDiffCommand() *cobra.Command {
 		Long: `Compares two saved profiles, two tables, or one of each: the keys that became hot or cooled,
 their salts, and the growth in rows, files, NULLs, distinct keys and the heaviest task.
 Beside a saved profile, a table is read for that profile's keys and settings.`,
-		Example: `  auron diff yesterday.auron today.auron --fail-on-growth 20%
-  auron diff yesterday.auron orders/dt=2026-12-31
-  auron diff --key user_id orders/dt=2026-12-30 orders/dt=2026-12-31 -o drift.json
-  auron diff --key user_id --old-table-version 41 delta/orders delta/orders`,
+		Example: `  auron diff --key user_id orders/dt=2026-12-14 orders/dt=2026-12-15 -o drift.html
+  auron sketch --key user_id orders/dt=2026-12-14 -o yesterday.auron
+  auron diff yesterday.auron orders/dt=2026-12-15 --fail-on-growth 200% --growth-of rows,task
+  auron diff --key user_id --old-table-version 41 s3://lake/orders s3://lake/orders`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(args); err != nil {
 				return err
@@ -63,7 +63,7 @@ Beside a saved profile, a table is read for that profile's keys and settings.`,
 	addOpFlag(flags, &c.job)
 	addSampleFlags(flags, &c.scan, sample.AutoSample)
 	addPartialFlag(flags)
-	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv"})
+	c.output.addFlags(flags, []string{"text", "json", "yaml", "csv", "html"})
 	flags.Lookup("fail-on-skew").Usage = "exit with 3 if the new table's verdict is skewed"
 	flags.Func("fail-on-growth", "exit with 3 if a figure certainly grew by more than this `share`, such as 20%", c.setLimit)
 	flags.Func("growth-of", "the `figures` that --fail-on-growth watches, of "+words(report.Measures)+" (default all)", c.addMeasures)
@@ -154,6 +154,7 @@ func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if err != nil {
 		return err
 	}
+	c.job.Ranks = c.output.format == "html"
 	d, err := advice.Diff(profiles[0], profiles[1], c.job)
 	if err != nil {
 		return err
@@ -171,6 +172,9 @@ func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		d.Gate = advice.LimitGrowth(d, *c.limit, c.measures)
 	}
 	err = c.output.write(stdout, func(w io.Writer) error {
+		if c.output.format == "html" {
+			return c.output.html().Diff(w, d)
+		}
 		return renderReport(w, c.output.format, d, c.output.terminal().Diff, render.DiffCSV)
 	})
 	if err == nil && d.Gate != nil && len(d.Gate.Alarms) > 0 {

@@ -47,10 +47,10 @@ func newJoinCommand() *cobra.Command {
 		Long: `Reads the key columns of both tables, and says how many rows the join gives, which keys
 would overload a task, whether Spark's AQE will split them, and what the cheapest fix is.
 Either side may be a saved profile.`,
-		Example: `  auron join orders/ users/ --on user_id=id --how left
-  auron join clicks/ views/ --on country,session_id --left-where "dt = '2026-12-31'"
-  auron join orders/ users/ --on user_id=id --spark-version 3.5 -o join.json
-  auron join orders/ users/ --on user_id=id --how left --format pyspark`,
+		Example: `  auron join orders/ users/ --on user_id --how left
+  auron join orders/ users/ --on user_id,country --left-where "dt = '2026-12-15'"
+  auron join orders/ users/ --on user_id --spark-version 3.5 -o join.json
+  auron join orders/ users/ --on user_id --how left --format pyspark`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(args); err != nil {
 				return err

@@ -25,8 +25,9 @@ func newMergeCommand() *cobra.Command {
 		Long: `Combines saved profiles of different rows into the profile of them all, in any order. It
 refuses profiles that differ in their keys or settings, and rows that would be counted twice.
 A PROFILE is a file, a glob, or a folder of .auron files.`,
-		Example: `  auron merge shard-*.auron -o orders.auron
-  auron merge profiles/2026-12-*.auron -o december.auron`,
+		Example: `  auron sketch --key user_id orders/ --shard 0/2 -o half-0.auron
+  auron sketch --key user_id orders/ --shard 1/2 -o half-1.auron
+  auron merge half-*.auron -o orders.auron`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("no profile given")

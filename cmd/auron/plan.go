@@ -26,7 +26,7 @@ func newPlanCommand() *cobra.Command {
 		Short: "Pin a table's files, for shards that run on other machines",
 		Long: `Lists a table and reads its footers once, and writes what each of N shards must read. With
 auron sketch --plan, a shard then opens only its own files, whatever has been added since.`,
-		Example: `  auron plan --key user_id --shards 8 s3://lake/orders -o orders.plan
+		Example: `  auron plan --key user_id --shards 8 orders/ -o orders.plan
   auron sketch --plan orders.plan --shard 3/8 -o shard-3.auron`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := cmp.Or(checkTable(args), checkShards("--shards", c.shards), c.scan.Validate(), c.output.settleFile("FILE.plan")); err != nil {

@@ -109,9 +109,9 @@ func newSketchCommand() *cobra.Command {
 		Short: "Save a table's profile, to advise on, compare or merge later",
 		Long: `Reads the key columns of a table and saves their profile, which skew, join and diff then
 take in place of the table. The file holds real key values: guard it as you do the table.`,
-		Example: `  auron sketch --key user_id orders/dt=2026-12-31 -o 2026-12-31.auron
-  auron sketch --key user_id orders/ --shard 3/8 -o shard-3.auron
-  auron sketch --plan orders.plan --shard 3/8 -o shard-3.auron`,
+		Example: `  auron sketch --key user_id orders/dt=2026-12-15 -o 2026-12-15.auron
+  auron skew 2026-12-15.auron --op window --partitions 2000
+  auron sketch --key user_id orders/ --shard 3/8 -o shard-3.auron`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(args); err != nil {
 				return err

@@ -36,7 +36,7 @@ read as one. Without --key, it profiles every plausible key column, and ranks th
 		Example: `  auron skew orders/
   auron skew --key user_id orders/
   auron skew --key country,merchant_id --key user_id --where "dt >= '2026-12-01'" orders/
-  auron skew --key user_id --op window --scale 30 orders/dt=2026-12-31
+  auron skew --key user_id --op window --scale 30 orders/dt=2026-12-15
   auron skew --key user_id orders/ -o hot_keys.json
   auron skew --key user_id --op window --agg 'sum(amount)' orders/ -o fix.py`,
 		RunE: func(cmd *cobra.Command, args []string) error {

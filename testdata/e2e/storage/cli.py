@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from typing import Any
 
 from servers import SECRET
@@ -34,6 +35,16 @@ def report(*args: object, env: Environment = None) -> Any:
     result = json.loads(done.stdout)
     del result["table"]["path"]
     return result
+
+
+def sharded(*args: object) -> Any:
+    """Returns the report on a table that was planned once, and then read in three shards."""
+    with tempfile.TemporaryDirectory() as folder:
+        commands = [["plan", *map(str, args), "--shards=3", "-o", "plan"]]
+        commands += [["sketch", "--plan=plan", f"--shard={i}/3", f"-o{i}.auron"] for i in range(3)]
+        for command in commands:
+            subprocess.run([os.environ["AURON"], *command], cwd=folder, env=BASE, check=True)
+        return report(f"{folder}/*.auron")
 
 
 def error(*args: object, env: Environment = None) -> str:

@@ -1,6 +1,6 @@
 """Compares auron's counts with Spark's."""
 
-from cli import counts, report
+from cli import counts, report, sharded
 from pyspark.sql import DataFrame
 
 ROWS = """
@@ -29,6 +29,7 @@ def check(frame: DataFrame, key: str, *args: object, where: str = "true") -> Non
     found = report(*flags)["keys"][0]
     assert found["shuffle"]["rows"] == loads
     assert found["types"] == [t for _, t in frame.selectExpr(*columns).dtypes]
+    assert sharded(*flags)["keys"][0] == found
     sampled = report("--sample=50%", *flags)
     assert sampled["table"]["rows"]["low"] <= len(rows) <= sampled["table"]["rows"]["high"]
     for group in sampled["keys"][0]["top"]:
