@@ -122,7 +122,9 @@ exec {os.environ["AURON"]} "$@"
     lineage = [int((held / "pid").read_text())]
     while lineage[-1] != process.pid:  # which proves that they are this test's
         lineage.append(parent(lineage[-1]))
-    [executor] = [p for p in lineage if b"ExecutorBackend" in Path(f"/proc/{p}/cmdline").read_bytes()]
+    [executor] = [
+        p for p in lineage if b"ExecutorBackend" in Path(f"/proc/{p}/cmdline").read_bytes()
+    ]
     os.kill(executor, signal.SIGKILL)
     released.touch()
     assert result(process, tmp_path) == without_bytes_read(report(visits, *FLAGS))
@@ -133,7 +135,9 @@ exec {os.environ["AURON"]} "$@"
 
 def test_exact_counts(start, visits, tmp_path):
     flags = [visits, "--key=user", "--where=day > 0 AND noise < 0.9", "--top=3000", "--exact"]
-    found = result(start(*flags, "--tasks=3", cluster=["--master=local[2]", *CLUSTER[1:]]), tmp_path)
+    found = result(
+        start(*flags, "--tasks=3", cluster=["--master=local[2]", *CLUSTER[1:]]), tmp_path
+    )
     assert found == without_bytes_read(report(*flags))
     assert found != without_bytes_read(report(*flags[:-1]))
 
