@@ -9,14 +9,14 @@ import (
 )
 
 const (
-	// workerBudget is the memory that all workers may hold between them.
-	workerBudget = 136 << 20
+	// workerBudget is the memory that all workers, and the profiles that they fill, may hold between them.
+	workerBudget = 144 << 20
 	// leastWorkers run whatever they hold.
 	leastWorkers = 2
 	// maxWorkers each have a file open, and some systems allow a process only 256.
 	maxWorkers = 128
 	// keyGuess is what a worker is taken to need for a key that it has yet to read.
-	keyGuess = 17 << 20
+	keyGuess = 18 << 20
 )
 
 // budget decides how many workers fit in memory. What one holds depends on
@@ -24,34 +24,39 @@ const (
 // measured after each task. The zero value sets no limit.
 type budget[T any] struct {
 	total int // bytes, for all workers
-	// guess is what a worker is taken to need, until a task of about the same weight has been measured.
+	// guess is what a worker is taken to need, until tasks of about the same weight have been measured.
 	guess  int
 	weight func(task int) int64
 	// held returns the bytes that a worker holds after a task.
-	held func(worker int, result T) int
+	held func(worker int, result T) sketch.Footprint
 	// release, if set, frees what a worker holds when it stops. It may start again.
 	release func(worker int)
 
 	sizes    [maxWorkers]int // what each worker holds
 	peak     int             // the greatest of them
-	heaviest int64           // the weight of the heaviest task measured
+	shared   int             // what they hold in common
+	heaviest int64           // the weight of the task
+	since    int             // at which weights last doubled
 }
 
-// fits returns how many workers there is room for when a task is next.
-func (b *budget[T]) fits(task int) int {
+// fits returns how many workers there is room for when a task is next. Those
+// beyond the guess join one for each task committed, since the first tasks to
+// finish are the smallest, and say little of the others.
+func (b *budget[T]) fits(task, committed int) int {
 	if b.held == nil {
 		return maxWorkers
 	}
-	each := b.peak
-	if b.peak == 0 || b.weight(task) > 2*b.heaviest {
-		each = max(each, b.guess)
+	if weight := b.weight(task); weight > 2*b.heaviest {
+		b.heaviest, b.since = weight, task
 	}
-	return max(leastWorkers, b.total/max(each, 1))
+	trusted := b.total/b.guess + max(0, committed-b.since)
+	return max(leastWorkers, min(trusted, (b.total-b.shared)/max(b.peak, 1)))
 }
 
-func (b *budget[T]) observe(worker, task int, result T) {
+func (b *budget[T]) observe(worker int, result T) {
 	if b.held != nil {
-		b.sizes[worker], b.heaviest = b.held(worker, result), max(b.heaviest, b.weight(task))
+		size := b.held(worker, result)
+		b.sizes[worker], b.shared = size.Own, size.Shared
 		b.peak = slices.Max(b.sizes[:])
 	}
 }
@@ -75,11 +80,12 @@ func scanBudget[S sketch.Sink, T any](p *Plan, groupOf func(task int) *rowGroup,
 			}
 			return size
 		},
-		held: func(id int, _ T) int {
-			size := crew[id].footprint()
+		held: func(id int, _ T) sketch.Footprint {
+			size := sketch.Footprint{Own: crew[id].footprint()}
 			for _, sink := range crew[id].sinks {
-				if sized, ok := any(sink).(interface{ Footprint() int }); ok {
-					size += sized.Footprint()
+				if sized, ok := any(sink).(interface{ Footprint() sketch.Footprint }); ok {
+					more := sized.Footprint()
+					size.Own, size.Shared = size.Own+more.Own+backlog*more.HandedOver, size.Shared+more.Shared
 				}
 			}
 			return size
@@ -128,6 +134,8 @@ func (p *Plan) outlineBudget(files []int) budget[outline] {
 		total:  workerBudget,
 		guess:  keyGuess,
 		weight: func(task int) int64 { return p.table.Files[files[task]].Size },
-		held:   func(_ int, o outline) int { return backlog * footerGrowth * o.footer.Length },
+		held: func(_ int, o outline) sketch.Footprint {
+			return sketch.Footprint{Own: backlog * footerGrowth * o.footer.Length}
+		},
 	}
 }

@@ -62,7 +62,7 @@ func (p *pool[T]) allowed() int {
 	if p.taken == p.tasks || p.ctx.Err() != nil {
 		return 0
 	}
-	return min(len(p.running), p.fits(p.taken))
+	return min(len(p.running), p.fits(p.taken, p.committed))
 }
 
 // hire starts the workers that are allowed and not running. It needs the lock.
@@ -110,7 +110,7 @@ func (p *pool[T]) finish(worker, task int, o outcome[T]) {
 	defer p.mu.Unlock()
 	defer p.progress.Broadcast()
 	if o.err == nil {
-		p.observe(worker, task, o.result)
+		p.observe(worker, o.result)
 	}
 	p.waiting[task] = o
 	for o, ok := p.waiting[p.committed]; ok; o, ok = p.waiting[p.committed] {

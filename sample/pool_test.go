@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/auron/auron/sketch"
 )
 
 // TestWorkersFitTheirBudget has workers hold little, then much, then little again.
@@ -24,7 +26,7 @@ func TestWorkersFitTheirBudget(t *testing.T) {
 	b := budget[int]{
 		total: 100, guess: 20,
 		weight:  func(task int) int64 { return int64(sizeOf(task)) },
-		held:    func(_, task int) int { return sizeOf(task) },
+		held:    func(_, task int) sketch.Footprint { return sketch.Footprint{Own: sizeOf(task)} },
 		release: func(worker int) { holding[worker] = false },
 	}
 	var overdrawn atomic.Int64

@@ -48,7 +48,7 @@ type Builder struct {
 	hasher  *key.Hasher
 	block   block
 	heavy   *Heavy // since the last TakeHeavy
-	// handedOver is the size of the last Heavy taken, which may be waiting for its turn.
+	// handedOver is the size of each Heavy taken since the last Footprint.
 	handedOver int
 	overflowed bool // whether the names to keep have passed maxNameBytes
 
@@ -229,7 +229,7 @@ func (b *Builder) End() {
 // TakeHeavy returns the keys named since the last call, for [Profile.AddHeavy].
 func (b *Builder) TakeHeavy() *Heavy {
 	heavy := b.heavy
-	b.heavy, b.handedOver = spareHeavy.Get().(*Heavy), heavy.footprint()
+	b.heavy, b.handedOver = spareHeavy.Get().(*Heavy), b.handedOver+heavy.footprint()
 	return heavy
 }
 

@@ -2,16 +2,43 @@ package sketch
 
 import "github.com/auron/auron/sketch/kernel"
 
-// Footprint returns about how many bytes the Builder holds, or has lately handed over in a [Heavy].
-func (b *Builder) Footprint() int {
-	const cellBytes = 4 + 8 + 4 // a block's count and owner, and the count-min's counter
-	return cells*cellBytes + kernel.Footprint(b.counters.bySpark) + b.hasher.Footprint() +
-		kernel.Footprint(b.block.hashes) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
-		b.sampled.footprint() + kernel.Footprint(b.registers.risers) + b.heavy.footprint() + b.handedOver
+// Footprint is about how many bytes a [Sink] holds.
+type Footprint struct {
+	Own int
+	// HandedOver is the keys taken from it since it was last asked, which may be waiting for their turn.
+	HandedOver int
+	// Shared is held once for all the sinks of a profile.
+	Shared int
 }
 
-// Footprint returns about how many bytes the Recounter holds.
-func (r *Recounter) Footprint() int { return r.hasher.Footprint() + r.counts.footprint() }
+// Footprint counts the Builder and its profile.
+func (b *Builder) Footprint() Footprint {
+	const cellBytes = 4 + 8 + 4 // a block's count and owner, and the count-min's counter
+	own := cells*cellBytes + kernel.Footprint(b.counters.bySpark) + b.hasher.Footprint() +
+		kernel.Footprint(b.block.hashes) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
+		b.sampled.footprint() + kernel.Footprint(b.registers.risers) + b.heavy.footprint()
+	size := Footprint{own, b.handedOver, b.profile.footprint()}
+	b.handedOver = 0
+	return size
+}
+
+// Footprint also counts the Sampler. It must not be called during [Sampler.Add].
+func (o *Observer) Footprint() Footprint {
+	size := o.Builder.Footprint()
+	size.Shared += o.sampler.named.footprint() + o.sampler.traced.footprint()
+	return size
+}
+
+// Footprint counts the Recounter and its profile.
+func (r *Recounter) Footprint() Footprint {
+	return Footprint{Own: r.hasher.Footprint() + r.counts.footprint(), Shared: r.profile.footprint()}
+}
+
+func (p *Profile) footprint() int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sample.footprint() + p.sample.spare.footprint() + p.candidates.footprint() + kernel.Footprint(p.counters.bySpark)
+}
 
 func (l *list[T]) footprint() int { return kernel.Footprint(l.entries) + cap(l.names) }
 
