@@ -81,7 +81,10 @@ func (p *Plan) marks(ctx context.Context, groups []rowGroup) (marks []uint64, er
 	}
 	some := *p
 	some.groups = groups
-	part := some.part([]int{first})
+	part, err := some.load([]int{first})
+	if err != nil {
+		return nil, err
+	}
 	var files [][]rowGroup
 	for i, g := range part.groups {
 		if i == 0 || g.file != part.groups[i-1].file {

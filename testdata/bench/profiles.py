@@ -17,7 +17,7 @@ from scan import MOST_MIB, run_auron
 
 DAYS, DAY_ROWS, TABLE_ROWS = 1000, 200_000, 50_000_000
 MOST_MERGE_SECONDS, MOST_ADVICE_SECONDS = 10.0, 0.1
-# Each has more keys a day than a profile holds exactly. Row groups under 14,000 rows name every key.
+# Each has more keys a day than a profile holds exactly. Small row groups name every key.
 CASES = {
     "int64": ("user_id", DAY_ROWS),
     "string": ("session_id", DAY_ROWS),
@@ -128,7 +128,7 @@ def main() -> None:
     parser.add_argument("cache", type=Path)
     parser.add_argument("--steps", nargs="+", choices=steps, default=steps)
     args, faults = parser.parse_args(), []
-    # Tables are written by another process, whose memory would count as that of this one's children.
+    # Another process writes the tables, since this one's memory would count as its children's.
     if args.steps == ["days"]:
         return sketch_days(args.auron, args.cache / "profiles")
     if "days" in args.steps:

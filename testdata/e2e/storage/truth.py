@@ -34,3 +34,9 @@ def check(frame: DataFrame, key: str, *args: object, where: str = "true") -> Non
     assert sampled["table"]["rows"]["low"] <= len(rows) <= sampled["table"]["rows"]["high"]
     for group in sampled["keys"][0]["top"]:
         assert group["rows"]["low"] <= expected[tuple(group["value"])] <= group["rows"]["high"]
+    if len(columns) == 1:  # the whole table's profile has the column, or says why not
+        whole = report(*flags[1:])
+        same = [k["shuffle"]["rows"] for k in whole["keys"] if k["columns"] == found["columns"]]
+        left_out = [c["reason"] for c in whole["overview"]["left_out"] if c["column"] == key]
+        reasons = (["is a decimal with a fraction"], ["holds only NULLs"])
+        assert same == [loads] or left_out in reasons
