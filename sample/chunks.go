@@ -42,22 +42,24 @@ func chunkFailure(g *rowGroup, name column.Path, err error) error {
 
 // chunkList is the stored chunks of one column, in about a fifth of their usual memory.
 type chunkList struct {
-	packed parquet.Packed
-	leaves []*parquet.Leaf
-	last   int // the number of the last row group
+	spilled []extent       // the first chunks
+	packed  parquet.Packed // the others
+	leaves  []*parquet.Leaf
+	last    int // the number of the last row group
 
 	present, bytes int64 // the values that may not be NULL, and their size before compression
 }
 
 // add appends the chunk of a row group, whose number is above those before it.
-func (l *chunkList) add(number int, c chunk) {
+// It returns the bytes that this takes.
+func (l *chunkList) add(number int, c chunk) int {
 	at := len(l.leaves) - 1
 	if at < 0 || l.leaves[at] != c.Leaf {
 		if at = slices.Index(l.leaves, c.Leaf); at < 0 {
 			at, l.leaves = len(l.leaves), append(l.leaves, c.Leaf)
 		}
 	}
-	p := &l.packed
+	p, before := &l.packed, len(l.packed)
 	p.Put(int64(number-l.last), int64(at))
 	p.PutChunk(c.Chunk)
 	if low, high := c.stats.Low, c.stats.High; c.stats.Bounded && len(low.Bytes)+len(high.Bytes) <= longestBounds {
@@ -70,15 +72,27 @@ func (l *chunkList) add(number int, c chunk) {
 	if l.last = number; !c.stats.OnlyNulls {
 		l.present, l.bytes = l.present+c.Values-max(c.Nulls, 0), l.bytes+c.Uncompressed
 	}
+	return len(l.packed) - before
+}
+
+// moveTo moves the chunks out of memory.
+func (l *chunkList) moveTo(s *spill) error {
+	at, err := s.write(l.packed)
+	l.spilled, l.packed = append(l.spilled, at), l.packed[:0]
+	return err
 }
 
 // meanBytes returns about the size of a value, or less if a dictionary holds them.
 func (l *chunkList) meanBytes() int64 { return l.bytes / max(l.present, 1) }
 
 // unpack sets one chunk of each of some row groups, which are in order.
-func (l *chunkList) unpack(groups []rowGroup, at int, of *scanColumn) {
+func (l *chunkList) unpack(from *spill, groups []rowGroup, at int, of *scanColumn) error {
+	spilled, err := from.read(l.spilled)
+	if err != nil {
+		return err
+	}
 	var c chunk
-	p, number := l.packed, 0
+	p, number := parquet.Packed(append(spilled, l.packed...)), 0
 	for _, g := range groups {
 		for number < g.number && len(p) > 0 {
 			number += int(p.Take())
@@ -94,4 +108,5 @@ func (l *chunkList) unpack(groups []rowGroup, at int, of *scanColumn) {
 			g.chunks[at] = chunk{stats: filter.StatsOf(of.constant(g.file))}
 		}
 	}
+	return nil
 }

@@ -9,21 +9,24 @@ import (
 	"github.com/auron/auron/sketch"
 )
 
-// part returns the plan for some of p's keys.
+// part returns the plan for some of p's keys. A survey's has no chunks for them: see load.
 func (p *Plan) part(keys []int) *Plan {
 	part := *p
 	part.isPart, part.keys, part.keyColumns = true, nil, nil
 	for _, k := range keys {
 		part.keys, part.keyColumns = append(part.keys, p.keys[k]), append(part.keyColumns, p.keyColumns[k])
 	}
-	if p.survey != nil {
-		p.survey.unpack(&part, keys)
-	}
 	return &part
 }
 
 // load is part for a plan that may be a survey, whose chunks are then read back.
-func (p *Plan) load(keys []int) (*Plan, error) { return p.part(keys), nil }
+func (p *Plan) load(keys []int) (*Plan, error) {
+	part := p.part(keys)
+	if p.survey == nil {
+		return part, nil
+	}
+	return part, p.survey.unpack(part, keys)
+}
 
 // EachPart cuts a plan into parts that have few enough keys to profile at
 // once. It calls work for each, perhaps concurrently, and gives the results to

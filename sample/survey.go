@@ -24,6 +24,8 @@ type survey struct {
 	// forms are the ways in which files hold the candidates, by layoutIdentity, and met has them in order.
 	forms map[uint64]*fileForm
 	met   []*fileForm
+	spill spill
+	held  int // bytes of chunks that are not in the spill
 
 	// Once the keys are chosen:
 	chosen []*candidate // one for each key
@@ -136,7 +138,7 @@ func (c *candidate) leafIn(s *schema, form *fileForm) *parquet.Leaf {
 	return leaf
 }
 
-// addGroup keeps the candidates' chunks of a row group. It fails only if the footer is damaged.
+// addGroup keeps the candidates' chunks of a row group. A column that is not supported is no error.
 func (v *survey) addGroup(g *rowGroup, footer *parquet.Footer, form *fileForm) error {
 	for i, leaf := range form.leaves {
 		c := v.candidates[i]
@@ -149,9 +151,18 @@ func (v *survey) addGroup(g *rowGroup, footer *parquet.Footer, form *fileForm) e
 		case err != nil:
 			return chunkFailure(g, c.spelled, err)
 		default:
-			c.chunks.add(g.number, chunk)
+			v.held += c.chunks.add(g.number, chunk)
 		}
 	}
+	if v.held <= spillFrom {
+		return nil
+	}
+	for _, c := range v.candidates {
+		if err := c.chunks.moveTo(&v.spill); err != nil {
+			return err
+		}
+	}
+	v.held = 0
 	return nil
 }
 
@@ -228,7 +239,7 @@ func (p *Plan) Survey() *sketch.Survey {
 }
 
 // unpack gives a part of a surveyed plan the columns and chunks of some keys, and no others.
-func (v *survey) unpack(part *Plan, keys []int) {
+func (v *survey) unpack(part *Plan, keys []int) error {
 	shared, width := v.shared, v.shared+len(keys)
 	part.survey, part.columns = nil, part.columns[:shared:shared]
 	groups, chunks := make([]rowGroup, len(part.groups)), make([]chunk, len(part.groups)*width)
@@ -241,7 +252,10 @@ func (v *survey) unpack(part *Plan, keys []int) {
 	for i, k := range keys {
 		c := v.chosen[k]
 		part.columns, part.keyColumns[i] = append(part.columns, &c.scanColumn), []int{shared + i}
-		c.chunks.unpack(groups, shared+i, &c.scanColumn)
+		if err := c.chunks.unpack(&v.spill, groups, shared+i, &c.scanColumn); err != nil {
+			return err
+		}
 	}
 	part.widenStats(shared)
+	return nil
 }

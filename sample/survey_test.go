@@ -40,6 +40,9 @@ type olderRow struct {
 func TestSurveyCountsEveryColumnExactly(t *testing.T) {
 	for seed := range uint64(6) {
 		rng, folder := rand.New(rand.NewPCG(seed, 4)), t.TempDir()
+		if seed == 3 {
+			sample.SpillEarly(t)
+		}
 		const files, fileRows = 4, 1500
 		where, passes := randomFilter(rng, 2, files*fileRows)
 		// Over 256 row groups have their keys read together, and fewer one by one.
