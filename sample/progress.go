@@ -8,6 +8,7 @@ type Stage uint8
 // The stages. Rows may be read several times: in rounds, or to recount keys.
 const (
 	ReadingFooters Stage = iota // counts files
+	SizingRows                  // counts the columns of a few row groups
 	ReadingRows                 // counts rows
 )
 

@@ -89,7 +89,10 @@ func (p *Plan) measureSizes(ctx context.Context) error {
 		workers, lanes = len(s.groups), remoteLanes
 	}
 	rulers := make([]parquet.Ruler, workers*lanes)
+	m := p.startMeter(SizingRows, int64(len(s.groups)*len(s.paths)), 1)
+	defer m.end()
 	err := inOrder(ctx, workers, len(s.groups), func(ctx context.Context, worker, task int) ([]width, error) {
+		defer m.add(int64(len(s.paths)))
 		return p.measureGroup(ctx, rulers[worker*lanes:][:lanes], s.groups[task], s.paths)
 	}, func(_ int, widths []width) error {
 		s.widths = append(s.widths, widths)

@@ -145,7 +145,9 @@ func TestSurveyReadsTheFilterOnce(t *testing.T) {
 		}
 	}
 	want := []sample.Progress{
-		{Stage: sample.ReadingFooters, Done: 1, Total: 1, Ended: true}, {Stage: sample.ReadingRows, Done: 4000, Total: 4000, Ended: true},
+		{Stage: sample.ReadingFooters, Done: 1, Total: 1, Ended: true},
+		{Stage: sample.SizingRows, Done: 60, Total: 60, Ended: true},
+		{Stage: sample.ReadingRows, Done: 4000, Total: 4000, Ended: true},
 	}
 	if !reflect.DeepEqual(ends, want) || len(reports) < 60 {
 		t.Errorf("%d reports, of which these end a stage: %+v", len(reports), ends)

@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -26,15 +28,14 @@ var started = time.Now()
 
 var stageWords = map[sample.Stage]struct{ title, unit string }{
 	sample.ReadingFooters: {"Reading footers", "files"},
+	sample.SizingRows:     {"Sizing a row", "columns"},
 	sample.ReadingRows:    {"Reading rows", "rows"},
 }
 
 // progressLine shows one stage of the work on stderr, and leaves no trace of it.
 type progressLine struct {
-	bar         *progressbar.ProgressBar
-	title, unit string
-	began, next time.Time // of the stage, and of its next frame
-	stopWatch   func() bool
+	done atomic.Int64
+	stop context.CancelFunc
 
 	mu           sync.Mutex
 	shown, ended bool
@@ -44,22 +45,26 @@ func showsProgress() bool { return term.IsTerminal(int(os.Stderr.Fd())) && os.Ge
 
 // startLine starts a line, which ends at the latest when the run is interrupted.
 func startLine(ctx context.Context, title, unit string, total int64) *progressLine {
-	l := &progressLine{title: title, unit: unit, began: time.Now()}
-	l.bar = progressbar.NewOptions64(total, progressbar.OptionSetWriter(l), progressbar.OptionSetDescription(title),
-		progressbar.OptionSetWidth(24), progressbar.OptionSetTheme(progressbar.ThemeASCII),
-		progressbar.OptionUseANSICodes(true), progressbar.OptionThrottle(frameTime), progressbar.OptionSetRenderBlankState(true))
-	l.stopWatch = context.AfterFunc(ctx, l.erase)
+	l, began := new(progressLine), time.Now()
+	ctx, l.stop = context.WithCancel(ctx)
+	bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(l), progressbar.OptionSetWidth(24),
+		progressbar.OptionSetTheme(progressbar.ThemeASCII), progressbar.OptionUseANSICodes(true),
+		progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionSetRenderBlankState(true))
+	go func() {
+		defer l.end()
+		for frames := time.Tick(frameTime); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case now := <-frames:
+				done := l.done.Load()
+				rate, prefix := humanize.ComputeSI(math.Round(float64(done) / now.Sub(began).Seconds()))
+				bar.Describe(fmt.Sprintf("%s, %3.0f%s %s/s", title, rate, prefix, unit))
+				_ = bar.Set64(done) // the work goes on without a bar
+			}
+		}
+	}()
 	return l
-}
-
-// set has no error to report: the work goes on without a bar.
-func (l *progressLine) set(done int64) {
-	if now := time.Now(); now.After(l.next) && done > 0 {
-		l.next = now.Add(frameTime)
-		rate, prefix := humanize.ComputeSI(max(1, float64(done)/now.Sub(l.began).Seconds()))
-		_ = l.bar.Set64(done)
-		l.bar.Describe(fmt.Sprintf("%s, %3.0f%s %s/s", l.title, rate, prefix, l.unit))
-	}
 }
 
 // Write passes the bar's frames on, once the run is long.
@@ -73,7 +78,8 @@ func (l *progressLine) Write(frame []byte) (int, error) {
 	return os.Stderr.Write(frame)
 }
 
-func (l *progressLine) erase() {
+func (l *progressLine) end() {
+	l.stop()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.shown && !l.ended {
@@ -82,19 +88,13 @@ func (l *progressLine) erase() {
 	l.ended = true
 }
 
-func (l *progressLine) end() {
-	l.stopWatch()
-	l.erase()
-	_ = l.bar.Finish() // which stops a spinner
-}
-
 // listingProgress returns the callback that shows how a listing goes, or nil; and what to call after it.
 func listingProgress(ctx context.Context) (listed func(files int), end func()) {
 	if !showsProgress() {
 		return nil, func() {}
 	}
 	l := startLine(ctx, "Listing files", "files", unknownTotal)
-	return func(files int) { l.set(int64(files)) }, l.end
+	return func(files int) { l.done.Store(int64(files)) }, l.end
 }
 
 // scanProgress returns the callback that shows how a scan goes, or nil.
@@ -107,7 +107,7 @@ func scanProgress(ctx context.Context) func(sample.Progress) {
 		if l == nil {
 			l = startLine(ctx, stageWords[p.Stage].title, stageWords[p.Stage].unit, max(p.Total, 1))
 		}
-		if l.set(p.Done); p.Ended {
+		if l.done.Store(p.Done); p.Ended {
 			l.end()
 			l = nil
 		}
