@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/auron/auron/sample/parquet"
@@ -70,7 +71,7 @@ func findNode(file *parquet.Schema, path column.Path) (*parquet.Node, column.Pat
 // eachColumn visits the nodes that are not plain structs, going into those that are.
 func eachColumn(prefix column.Path, nodes []*parquet.Node, visit func(column.Path, *parquet.Node)) {
 	for _, n := range nodes {
-		path := append(prefix[:len(prefix):len(prefix)], n.Name)
+		path := append(slices.Clip(prefix), n.Name)
 		if n.Shape == parquet.Struct && !n.Repeated && !isVariant(n) {
 			eachColumn(path, n.Children, visit)
 		} else {

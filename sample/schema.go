@@ -107,9 +107,27 @@ func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, e
 		leaves[i] = leaf
 	}
 	if s.layouts[identity] = leaves; s.declared == nil {
-		s.files = append(s.files, file)
+		return leaves, s.addSchema(f, file)
 	}
 	return leaves, nil
+}
+
+// telltaleColumns is how many columns two files must each have for it to mean something that they share none.
+const telltaleColumns = 3
+
+// addSchema takes in a file's schema, unless it is plainly that of another table.
+func (s *schema) addSchema(f *table.File, file *parquet.Schema) error {
+	shares := func(earlier *parquet.Schema) bool {
+		return min(len(file.Fields), len(earlier.Fields)) < telltaleColumns || slices.ContainsFunc(file.Fields, func(n *parquet.Node) bool {
+			same, err := s.finder.among(earlier.Fields, n.Name)
+			return same != nil || err != nil
+		})
+	}
+	if len(s.files) > 0 && !slices.ContainsFunc(s.files, shares) {
+		return fmt.Errorf("%s holds several tables, so name one: %s and %s have no column in common", s.table.Path, s.table.Files[0].Name(), f.Name())
+	}
+	s.files = append(s.files, file)
+	return nil
 }
 
 // requireScalar fails unless a node can be a key or be filtered.

@@ -59,7 +59,7 @@ func (p *page) ranking(r *report.Skew) {
 		return plain
 	})
 	if more := len(r.Keys) - len(keys); more > 0 {
-		p.painted("  " + p.paint(faint, fmt.Sprintf("… and %s more; add --top %d to see all", humanize.Comma(int64(more)), r.Job.Top)))
+		p.painted("  " + p.paint(faint, fmt.Sprintf("… and %s more; giving --top lists them all", humanize.Comma(int64(more)))))
 	}
 }
 
