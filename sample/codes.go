@@ -42,8 +42,8 @@ func (r *reader) feedCodes(sink sketch.Sink) error {
 			return err
 		}
 	}
-	if r.passing < before {
-		sink.Begin(before - r.passing)
+	if rows := before - r.passing; rows > 0 && !c.handOver(sink, rows) {
+		sink.Begin(rows)
 		c.emit(sink, r.columns.slots)
 		sink.End()
 	}
@@ -86,6 +86,18 @@ func (c *codeCounts) add(batch key.Batch) {
 	kernel.Histogram(c.counts, tuples)
 }
 
+// dictionarySink is a sink that may take a column's counts whole, as [sketch.Builder] does.
+type dictionarySink interface {
+	AddDictionary(words []int64, counts []uint32, nulls, rows int) bool
+}
+
+// handOver offers the counts of so many rows to the sink as they are, and reports whether it took them.
+func (c *codeCounts) handOver(sink sketch.Sink, rows int) bool {
+	whole, ok := sink.(dictionarySink)
+	null := len(c.counts) - 1
+	return ok && len(c.dictionaries) == 1 && whole.AddDictionary(c.dictionaries[0].Words, c.counts[:null], int(c.counts[null]), rows)
+}
+
 // emit gives each combination that occurred to the sink, weighted by its count.
 func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 	counts := c.counts
@@ -95,7 +107,7 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 	}
 	c.weights = kernel.Resize(c.weights, batchRows)
 	for start := 0; start < len(counts); start += batchRows {
-		tuples, weights := kernel.Nonzero(c.tuples[:], c.weights, counts[start:min(start+batchRows, len(counts))])
+		tuples, weights := kernel.Above(c.tuples[:], c.weights, counts[start:min(start+batchRows, len(counts))], 0)
 		n := len(tuples)
 		if n == 0 {
 			continue

@@ -176,7 +176,7 @@ func (r *reader) feedBatch(sink sketch.Sink) error {
 			return r.columns.failure(first, err)
 		}
 		r.advance(n)
-		r.columns.vectors[0] = key.Vector{Values: values}
+		r.columns.vectors[0] = values
 		sink.AddNulls(n - values.Len())
 		sink.Add(r.columns.vectors, nil)
 		return nil

@@ -47,6 +47,7 @@ type Builder struct {
 	profile *Profile
 	hasher  *key.Hasher
 	block   block
+	dense   dense
 	heavy   *Heavy // since the last TakeHeavy
 	// handedOver is the size of each Heavy taken since the last Footprint.
 	handedOver int
@@ -64,14 +65,16 @@ type Builder struct {
 	// HLL and Spark's hash wait for the flush, and then take each key once.
 	limit               uint64
 	blockNulls          int64
+	hashes              []uint64 // of the rows at hand
 	ones, picked, homes []uint32
 }
 
 // NewBuilder returns a Builder that adds to p.
 func (p *Profile) NewBuilder() *Builder {
+	counters := newCountMin[uint32](p.partitions)
 	return &Builder{
-		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(), heavy: new(Heavy),
-		counters: newCountMin[uint32](p.partitions), limit: math.MaxUint64, flushAt: flushBytes,
+		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters.byHash), heavy: new(Heavy),
+		counters: counters, limit: math.MaxUint64, flushAt: flushBytes,
 	}
 }
 
@@ -126,10 +129,21 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
-	hashes := b.block.extend(n)
-	b.hasher.Hash(hashes, batch)
-	b.block.add(batch, weights, weighted)
-	b.picked = kernel.Resize(b.picked, n)
+	hashes := b.hash(batch)
+	b.block.add(batch, hashes, weights, weighted)
+	b.absorb(batch, hashes, weights, weighted)
+}
+
+// hash returns the hashes of some rows, which last until the next call.
+func (b *Builder) hash(batch key.Batch) []uint64 {
+	b.hashes = kernel.Resize(b.hashes, batch.Rows())
+	b.hasher.Hash(b.hashes, batch)
+	return b.hashes
+}
+
+// absorb adds the rows last hashed to the key sample, the HLL and the count-min's second row.
+func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
+	b.picked = kernel.Resize(b.picked, len(hashes))
 	b.sample(batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
 	if !b.samplesAll() {
 		b.sketch(batch, hashes, weights, weighted)
@@ -211,7 +225,7 @@ func (b *Builder) sketchKey(hash uint64, name key.Name, rows int64) {
 
 // End implements [Sink].
 func (b *Builder) End() {
-	b.block.end(b.heavy, b.counters.byHash)
+	b.block.end(b.heavy)
 	if b.blockNulls > 0 {
 		// The NULL key is named only so that its spread over row groups is known.
 		name := b.profile.nullName()
@@ -222,7 +236,9 @@ func (b *Builder) End() {
 	}
 	if b.rows >= flushRows {
 		b.Close()
-		b.rows, b.flushedAt, b.nulls, b.counters = 0, 0, 0, newCountMin[uint32](b.profile.partitions)
+		b.rows, b.flushedAt, b.nulls = 0, 0, 0
+		clear(b.counters.byHash[:])
+		clear(b.counters.bySpark)
 	}
 }
 
@@ -263,7 +279,7 @@ func (b *Builder) flushSample() {
 	b.limit = b.profile.addSample(s.sort(b.sampled.list), b.registers.risers)
 	s.Unlock()
 	b.profile.mu.Lock()
-	held := len(b.profile.sample.names)
+	held := b.profile.sample.nameBytes
 	b.profile.mu.Unlock()
 	// A flush copies all of the sample, so long keys must not cause many.
 	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
@@ -277,6 +293,7 @@ func (b *Builder) flushSample() {
 
 // Close implements [Sink].
 func (b *Builder) Close() {
+	b.flushDense()
 	b.flushSample()
 	p := b.profile
 	p.mu.Lock()

@@ -134,19 +134,16 @@ func (c *candidates) addHeavy(h *Heavy, group int64) {
 	for i := range h.entries {
 		e := &h.entries[i]
 		k := c.upsert(e.hash, h.name(e))
-		more := candidate{sighting: e.value, credit: e.value.rows}
 		if c.ledger != nil {
-			c.ledger.add(e.hash, more.rows)
+			c.ledger.add(e.hash, e.value.rows)
 		}
-		if k.lastRun != c.runs {
-			k.lastRun, more.runs = c.runs, 1
+		k.runs += int64(bit(k.lastRun != c.runs))
+		if k.lastRun = c.runs; k.lastGroup != group {
+			k.lastGroup, k.rowsThere, k.groups = group, 0, k.groups+1
 		}
-		if k.lastGroup != group {
-			k.lastGroup, k.rowsThere, more.groups = group, 0, 1
-		}
-		k.rowsThere += more.rows
-		more.peak = k.rowsThere
-		k.add(more)
+		k.rows, k.covered, k.credit = k.rows+e.value.rows, k.covered+e.value.covered, k.credit+e.value.rows
+		k.rowsThere += e.value.rows
+		k.peak = max(k.peak, k.rowsThere)
 	}
 	c.prune()
 }

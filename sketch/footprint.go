@@ -15,7 +15,8 @@ type Footprint struct {
 func (b *Builder) Footprint() Footprint {
 	const cellBytes = 4 + 8 + 4 // a block's count and owner, and the count-min's counter
 	own := cells*cellBytes + kernel.Footprint(b.counters.bySpark) + b.hasher.Footprint() +
-		kernel.Footprint(b.block.hashes) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
+		kernel.Footprint(b.dense.totals) + kernel.Footprint(b.dense.block) +
+		kernel.Footprint(b.block.early) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
 		b.sampled.footprint() + kernel.Footprint(b.registers.risers) + b.heavy.footprint()
 	size := Footprint{own, b.handedOver, b.profile.footprint()}
 	b.handedOver = 0

@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/auron/auron/sketch/kernel"
 )
@@ -12,12 +13,16 @@ import (
 // ExactKeys is the number of distinct keys up to which a profile is exact.
 const ExactKeys = 1 << 16
 
+// spareNameBytes is the room that the names of dropped keys may take in a key sample.
+const spareNameBytes = 1 << 20
+
 // keySample holds the ExactKeys keys with the smallest hashes, each with its
 // exact count. It is the whole answer for a column with few keys, and an
 // unbiased sample of the keys otherwise. Order of arrival does not matter.
 type keySample struct {
 	list[int64]        // in the order of the hashes
 	limit       uint64 // every key with a hash up to this is held
+	nameBytes   int    // of the keys held
 	spare       list[int64]
 }
 
@@ -39,31 +44,50 @@ func (s *keySample) rows(hash uint64) int64 {
 // merge takes in counts, in the order of their hashes, that cover every hash up to limit.
 func (s *keySample) merge(counts list[int64], limit uint64) {
 	s.limit = min(s.limit, limit)
-	a, b, out := s.list, counts, s.spare
-	out.clear()
-	out.entries = slices.Grow(out.entries, min(ExactKeys, len(a.entries)+len(b.entries)))
-	out.names = slices.Grow(out.names, max(len(a.names), len(b.names)))
-	for len(a.entries)+len(b.entries) > 0 {
-		from := &a
-		if len(a.entries) == 0 || len(b.entries) > 0 && b.entries[0].hash < a.entries[0].hash {
-			from = &b
-		}
-		e, last := &from.entries[0], len(out.entries)-1
-		from.entries = from.entries[1:]
-		if last >= 0 && out.entries[last].hash == e.hash {
-			out.entries[last].value += e.value
-			continue
-		}
-		if e.hash > s.limit {
-			break
-		}
-		if len(out.entries) == ExactKeys {
-			s.limit = out.entries[last].hash
-			break
-		}
-		out.add(e.hash, from.name(e), e.value)
+	// The entries of both lie in one slice, so that arithmetic can pick the next, and no branch be mispredicted.
+	held, offset := len(s.entries), uint32(len(s.names))
+	all := append(s.entries, counts.entries...)
+	for i := held; i < len(all); i++ {
+		all[i].start, all[i].end = all[i].start+offset, all[i].end+offset
 	}
-	s.list, s.spare = out, s.list
+	s.names = append(s.names, counts.names...)
+	out := s.spare.entries[:0]
+	if cap(out) < len(all) { // it is the next merge's all, too
+		out = make([]entry[int64], 0, max(len(all), min(2*len(all), 2*ExactKeys+ExactKeys/16)))
+	}
+	a, b := 0, held
+	for a < held && b < len(all) {
+		x, y := &all[a], &all[b]
+		takeA, takeB := bit(x.hash <= y.hash), bit(y.hash <= x.hash)
+		out = append(out, all[b+(a-b)&-takeA])
+		out[len(out)-1].value += y.value & -int64(takeA&takeB)
+		a, b = a+takeA, b+takeB
+	}
+	out = append(append(out, all[a:held]...), all[b:]...)
+	out = out[:sort.Search(len(out), func(i int) bool { return out[i].hash > s.limit })]
+	if len(out) > ExactKeys {
+		out, s.limit = out[:ExactKeys], out[ExactKeys-1].hash
+	}
+	s.entries, s.spare.entries = out, all
+	s.tidy()
+}
+
+// tidy drops the names of keys that are no longer held, once they take much room.
+func (s *keySample) tidy() {
+	s.nameBytes = 0
+	for i := range s.entries {
+		s.nameBytes += int(s.entries[i].end - s.entries[i].start)
+	}
+	if len(s.names) <= s.nameBytes+spareNameBytes {
+		return
+	}
+	names := slices.Grow(s.spare.names[:0], s.nameBytes)
+	for i := range s.entries {
+		e, start := &s.entries[i], len(names)
+		names = append(names, s.name(e)...)
+		e.start, e.end = uint32(start), uint32(len(names))
+	}
+	s.names, s.spare.names = names, s.names
 }
 
 // sorter orders entries by hash. Hashes spread evenly, so one counting pass

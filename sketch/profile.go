@@ -127,7 +127,7 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	h.clear()
 	h.slack = 0
 	spareHeavy.Put(h)
-	if len(p.sample.names)+len(p.candidates.names) > maxNameBytes {
+	if p.sample.nameBytes+len(p.candidates.names) > maxNameBytes {
 		return errKeysTooLong
 	}
 	return nil

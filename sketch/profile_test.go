@@ -2,6 +2,7 @@ package sketch_test
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -194,6 +195,49 @@ func TestQuantilesAreExact(t *testing.T) {
 			if want := sorted[int(qs[i]*float64(len(counts)-1))]; got != want {
 				t.Fatalf("seed %d: quantile %v is %d, want %d", seed, qs[i], got, want)
 			}
+		}
+	}
+}
+
+// Dictionaries of near numbers are counted by value. That must not show.
+func TestAddDictionaryMatchesAdd(t *testing.T) {
+	for seed, first := range []int64{0, -40_000, math.MinInt64, math.MaxInt64 - 400_000} {
+		rng, taken := rand.New(rand.NewPCG(uint64(seed), 2)), 0
+		whole, byRow := sketch.New([]string{"k"}, bigint, partitions), sketch.New([]string{"k"}, bigint, partitions)
+		a, b := whole.NewBuilder(), byRow.NewBuilder()
+		for group := range int64(30) {
+			start, span := first+rng.Int64N(1+int64(seed)*90_000), 1+rng.Int64N(int64(1+seed)*32_000)
+			words, counts, nulls := make([]int64, 1+rng.IntN(8000)), make([]uint32, 0), rng.IntN(3)
+			if group%10 == 5 {
+				span *= 1000
+			}
+			var rows []int64
+			for i := range words { // some twice, and some unused
+				words[i], counts = start+rng.Int64N(span), append(counts, rng.Uint32N(2<<rng.IntN(6)))
+				rows = append(rows, slices.Repeat(words[i:i+1], int(counts[i]))...)
+			}
+			add := func(b *sketch.Builder) {
+				b.Begin(len(rows) + nulls)
+				b.AddNulls(nulls)
+				b.Add(key.Batch{{Values: key.Values{Words: rows}}}, nil)
+				b.End()
+			}
+			if add(b); a.AddDictionary(words, counts, nulls, len(rows)+nulls) {
+				taken++
+			} else {
+				add(a)
+			}
+			if err := errors.Join(whole.AddHeavy(a.TakeHeavy(), group+1), byRow.AddHeavy(b.TakeHeavy(), group+1)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		a.Close()
+		b.Close()
+		if taken < 10 || taken == 30 {
+			t.Errorf("from %d: %d of 30 dictionaries were taken whole", first, taken)
+		}
+		if !reflect.DeepEqual(summary(whole), summary(byRow)) || !reflect.DeepEqual(whole.Top(0, 0), byRow.Top(0, 0)) {
+			t.Errorf("from %d: whole dictionaries give another result than rows", first)
 		}
 	}
 }

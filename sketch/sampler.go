@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
 )
 
 const (
@@ -114,15 +115,21 @@ func (o *Observer) Begin(rows int) {
 	o.rowsThen, o.nullsThen = o.rows, o.nulls
 }
 
+// Add implements [Sink].
+func (o *Observer) Add(batch key.Batch, weights []uint32) {
+	o.Builder.Add(batch, weights)
+	for _, row := range kernel.Below(o.picked, o.hashes, 0, o.sampler.limit.Load()) {
+		o.found.traced = append(o.found.traced, o.hashes[row])
+	}
+}
+
+// AddDictionary leaves every block to Add, which traces its keys.
+func (o *Observer) AddDictionary([]int64, []uint32, int, int) bool { return false }
+
 // End implements [Sink].
 func (o *Observer) End() {
 	o.found.rows += o.rows - o.rowsThen + o.blockNulls
 	o.found.nulls += o.nulls - o.nullsThen + o.blockNulls
-	hashes := o.block.hashes
-	o.picked = kernel.Resize(o.picked, len(hashes))
-	for _, row := range kernel.Below(o.picked, hashes, 0, o.sampler.limit.Load()) {
-		o.found.traced = append(o.found.traced, hashes[row])
-	}
 	o.Builder.End()
 }
 

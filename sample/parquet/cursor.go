@@ -211,14 +211,13 @@ func (c *Cursor) Tally(n int, counts []uint32) error {
 	return c.codes.tally(present, counts[:null])
 }
 
-// ReadPresent takes n ready values that have no Dictionary and returns those that are not NULL.
-func (c *Cursor) ReadPresent(n int) (key.Values, error) {
+// ReadPresent takes n ready values and returns those that are not NULL.
+func (c *Cursor) ReadPresent(n int) (key.Vector, error) {
 	present, err := c.present(n)
 	if err != nil {
-		return key.Values{}, err
+		return key.Vector{}, err
 	}
-	values, err := c.values.read(present)
-	return c.widen(&c.wide, values), err
+	return c.readValues(present)
 }
 
 // Read takes n ready values.
@@ -266,7 +265,7 @@ func (c *Cursor) readValues(n int) (key.Vector, error) {
 		return key.Vector{}, err
 	}
 	v := c.dictionary
-	if n > 0 && int(kernel.Max(c.index)) >= v.Len() {
+	if n > 0 && int(c.codes.greatest) >= v.Len() {
 		return key.Vector{}, errBadCode
 	}
 	v.Index = c.index

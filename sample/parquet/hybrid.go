@@ -5,9 +5,6 @@ import (
 	"errors"
 	"math/bits"
 
-	"github.com/parquet-go/bitpack"
-	"github.com/parquet-go/bitpack/unsafecast"
-
 	"github.com/auron/auron/sketch/kernel"
 )
 
@@ -23,8 +20,9 @@ var (
 // hybrid decodes Parquet's mix of repeated and bit-packed runs, in which
 // levels and dictionary codes are stored. Its data must have padding.
 type hybrid struct {
-	data  []byte // what follows the current run
-	width uint
+	data     []byte // what follows the current run
+	width    uint
+	greatest uint32 // of the values that read or unpack has given
 
 	left     int    // values left in the current run
 	repeated uint32 // its value, if packed is nil
@@ -70,14 +68,14 @@ func (h *hybrid) nextRun() error {
 func (h *hybrid) unpack(dst []uint32) {
 	h.left -= len(dst)
 	// The vector code starts on a whole byte, and is not worth calling for a few values.
-	for len(dst) > 0 && (h.at%8 != 0 || len(dst) < 16) {
+	for len(dst) > 0 && (h.at%8 != 0 || len(dst) < 8) {
 		at := h.at * h.width
 		dst[0] = uint32(binary.LittleEndian.Uint64(h.packed[at/8:][:8]) >> (at % 8) & (1<<h.width - 1))
-		dst = dst[1:]
+		h.greatest, dst = max(h.greatest, dst[0]), dst[1:]
 		h.at++
 	}
 	if len(dst) > 0 {
-		bitpack.Unpack(unsafecast.Slice[int32](dst), h.packed[h.at*h.width/8:], h.width)
+		h.greatest = max(h.greatest, kernel.Unpack(dst, h.packed[h.at*h.width/8:], h.width))
 		h.at += uint(len(dst))
 	}
 }
@@ -93,7 +91,7 @@ func (h *hybrid) read(dst []uint32) error {
 			h.unpack(dst[:n])
 		} else {
 			kernel.Fill(dst[:n], h.repeated)
-			h.left -= n
+			h.left, h.greatest = h.left-n, max(h.greatest, h.repeated)
 		}
 		dst = dst[n:]
 	}
@@ -112,30 +110,56 @@ func (h *hybrid) skip(n int) error {
 	return nil
 }
 
+// leastByBytes is how many values it takes to pay for counting the bytes that hold them.
+const leastByBytes = 4096
+
 // tally adds one to counts[v] for each of the next n values. A repeated run
-// costs one addition.
+// costs one addition, and so does a byte, if values do not straddle bytes.
 func (h *hybrid) tally(n int, counts []uint32) error {
 	var buf [512]uint32
+	var bytes kernel.ByteCounts
+	byBytes := n >= leastByBytes && bits.OnesCount(h.width) == 1 && h.width <= 8
 	for n > 0 {
 		if err := h.nextRun(); err != nil {
 			return err
 		}
 		take := min(n, h.left)
-		if h.packed == nil {
+		switch {
+		case h.packed == nil:
 			if int(h.repeated) >= len(counts) {
 				return errBadCode
 			}
 			counts[h.repeated] += uint32(take)
 			h.left -= take
-		} else {
+		case byBytes && h.at%8 == 0 && take >= 8:
+			take &^= 7
+			bytes.Add(h.packed[h.at/8*h.width:][:uint(take)/8*h.width])
+			h.left, h.at = h.left-take, h.at+uint(take)
+		default:
 			take = min(take, len(buf))
-			h.unpack(buf[:take])
-			if len(counts)>>h.width == 0 && int(kernel.Max(buf[:take])) >= len(counts) {
+			if h.unpack(buf[:take]); int(h.greatest) >= len(counts) {
 				return errBadCode
 			}
 			kernel.Histogram(counts, buf[:take])
 		}
 		n -= take
+	}
+	if byBytes {
+		return tallyBytes(bytes.Totals(), h.width, counts)
+	}
+	return nil
+}
+
+// tallyBytes adds to counts the values that some bytes hold, given how often each byte occurred.
+func tallyBytes(totals []uint32, width uint, counts []uint32) error {
+	for shift := uint(0); shift < 8; shift += width {
+		for b, n := range totals {
+			if code := b >> (shift % 8) & (1<<(width%16) - 1); code < len(counts) {
+				counts[code] += n
+			} else if n > 0 {
+				return errBadCode
+			}
+		}
 	}
 	return nil
 }
@@ -145,6 +169,13 @@ func (h *hybrid) tally(n int, counts []uint32) error {
 func (h *hybrid) count(n int, value uint32) (int, error) {
 	found := 0
 	for n > 0 {
+		if h.left == 0 && h.width == 1 && value == 1 {
+			var ones int
+			if n, ones = h.countShortRuns(n); n == 0 {
+				return found + ones, nil
+			}
+			found += ones
+		}
 		if err := h.nextRun(); err != nil {
 			return 0, err
 		}
@@ -169,6 +200,26 @@ func (h *hybrid) count(n int, value uint32) (int, error) {
 		n -= take
 	}
 	return found, nil
+}
+
+// countShortRuns passes over whole runs of 1-bit values, at most n in all, while
+// each lies within eight bytes. It returns what is left of n, and how many were ones. Scattered
+// NULLs make runs of either kind and any length, so this takes no branch on those.
+func (h *hybrid) countShortRuns(n int) (left, ones int) {
+	data, at := h.data, 0
+	for at+9 <= len(data) {
+		header := int(data[at])
+		count, packed := header>>1, -(header & 1)
+		values, size := count+7*count&packed, 1+(count-1)&packed
+		word := binary.LittleEndian.Uint64(data[at+1:at+9]) & (1<<(8*size%64) - 1)
+		if header >= 0x80 || size > 7 || values > n {
+			break
+		}
+		ones += bits.OnesCount64(word)&packed | count&-int(bit(word == 1))&^packed
+		at, n = at+1+size, n-values
+	}
+	h.data = data[at:]
+	return n, ones
 }
 
 // skipRepeats passes over the next n values if one run shows that they all

@@ -125,13 +125,14 @@ func (d *valueDecoder) readDeltaStrings(n int) (key.Values, error) {
 
 // readPrefixed reads strings that each follow their length.
 func (d *valueDecoder) readPrefixed(n int) (key.Values, error) {
-	data, end := d.data, 0
+	data := d.data
 	if 4*n > len(data) {
 		return key.Values{}, errShortPage
 	}
 	d.buf.Spans = kernel.Resize(d.buf.Spans, n)
 	spans := d.buf.Spans
-	for i := range spans {
+	i, end := locateAlike(spans, data)
+	for ; i < len(spans); i++ {
 		start := end + 4
 		if start > len(data) {
 			return key.Values{}, errShortPage
@@ -144,4 +145,27 @@ func (d *valueDecoder) readPrefixed(n int) (key.Values, error) {
 	}
 	d.data = data[end:]
 	return d.leaf.fromBytes(&d.buf, data)
+}
+
+// locateAlike locates strings for as long as most have one length, as ids do, and
+// returns how many, and where the last ends. Each step of a walk waits for the length
+// before it to load; this one bets on the length, and the processor runs ahead.
+func locateAlike(spans []key.Span, data []byte) (i, end int) {
+	usual, odd := -1, -1
+	for misses := 0; i < len(spans) && end <= len(data)-4 && misses < 8+i/4; misses++ {
+		size := int(binary.LittleEndian.Uint32(data[end:]))
+		spans[i] = key.Span{Start: uint32(end + 4), End: uint32(end + 4 + size)}
+		if i, end = i+1, end+4+size; size == odd {
+			usual = size
+		}
+		from := i
+		for ; i < len(spans) && end <= len(data)-4 && int(binary.LittleEndian.Uint32(data[end:end+4])) == usual; i++ {
+			spans[i] = key.Span{Start: uint32(end + 4), End: uint32(end + 4 + usual)}
+			end += 4 + usual
+		}
+		if odd = size; i > from {
+			odd = -1
+		}
+	}
+	return i, end
 }

@@ -14,24 +14,49 @@ const tagBits = (1<<CellBits - 1) << (64 - CellBits)
 // Tag tells a hash from the others of its cell, and is never zero.
 func Tag(hash uint64) uint64 { return hash | tagBits }
 
-// CountCells adds each row's weight to its cell, and stores the cell's new count in dst.
-func CountCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64, weights []uint32) {
-	dst, weights, _ = dst[:len(hashes)], weights[:len(hashes)], cells[0]
-	add := func(hash uint64, weight uint32) uint32 {
-		n := cells[Cell(hash)] + weight
-		cells[Cell(hash)] = n
-		return n
-	}
+// CountCells adds each row to its cell, and stores the cell's new count in dst.
+func CountCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64) {
+	dst, _ = dst[:len(hashes)], cells[0]
 	i := 0
 	for ; i < len(hashes)-3; i += 4 {
-		dst[i] = add(hashes[i], weights[i])
-		dst[i+1] = add(hashes[i+1], weights[i+1])
-		dst[i+2] = add(hashes[i+2], weights[i+2])
-		dst[i+3] = add(hashes[i+3], weights[i+3])
+		dst[i] = addToCell(cells, hashes[i], 1)
+		dst[i+1] = addToCell(cells, hashes[i+1], 1)
+		dst[i+2] = addToCell(cells, hashes[i+2], 1)
+		dst[i+3] = addToCell(cells, hashes[i+3], 1)
 	}
 	for ; i < len(hashes); i++ {
-		dst[i] = add(hashes[i], weights[i])
+		dst[i] = addToCell(cells, hashes[i], 1)
 	}
+}
+
+// WeighCells is [CountCells] for rows that each have a weight.
+func WeighCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64, weights []uint32) {
+	dst, weights, _ = dst[:len(hashes)], weights[:len(hashes)], cells[0]
+	for i, hash := range hashes {
+		dst[i] = addToCell(cells, hash, weights[i])
+	}
+}
+
+func addToCell(cells *[1 << CellBits]uint32, hash uint64, weight uint32) uint32 {
+	n := cells[Cell(hash)] + weight
+	cells[Cell(hash)] = n
+	return n
+}
+
+// Split stores in late the hashes whose counts exceed the slack, with their
+// places in lateRows, and the others in early. Each of the three must be as long as
+// hashes. It returns how many are late.
+func Split(early, late []uint64, lateRows []uint32, hashes []uint64, counts []uint32, slack uint32) int {
+	early, late, lateRows, counts = early[:len(hashes)], late[:len(hashes)], lateRows[:len(hashes)], counts[:len(hashes)]
+	i, found := vectorRows(len(hashes)), 0
+	if i > 0 {
+		found = split(&early[0], &late[0], &lateRows[0], &hashes[0], &counts[0], i, slack)
+	}
+	for ; i < len(hashes); i++ {
+		early[i-found], late[found], lateRows[found] = hashes[i], hashes[i], uint32(i)
+		found += bit(counts[i] > slack)
+	}
+	return found
 }
 
 // LookUp stores in dst what each row's cell holds.
@@ -49,18 +74,17 @@ func LookUp(dst []uint64, cells *[1 << CellBits]uint64, hashes []uint64) {
 	}
 }
 
-// Strangers returns the rows whose owner is not their own [Tag], among those
-// that have an owner or a count above the slack. It uses dst, which must be as
-// long as hashes.
-func Strangers(dst []uint32, hashes, owners []uint64, counts []uint32, slack uint32) []uint32 {
-	dst, owners, counts = dst[:len(hashes)], owners[:len(hashes)], counts[:len(hashes)]
-	i, found := vectorRows(len(hashes)), 0
+// Strangers returns the rows whose owner is not their own [Tag]. It leaves out
+// those that have none, unless asked for them. It uses dst, which must be as long as hashes.
+func Strangers(dst []uint32, hashes, owners []uint64, unowned bool) []uint32 {
+	dst, owners = dst[:len(hashes)], owners[:len(hashes)]
+	i, found, least := vectorRows(len(hashes)), 0, uint64(bit(!unowned))
 	if i > 0 {
-		found = strangers(&dst[0], &hashes[0], &owners[0], &counts[0], i, slack)
+		found = strangers(&dst[0], &hashes[0], &owners[0], i, least)
 	}
 	for ; i < len(hashes); i++ {
 		dst[found] = uint32(i)
-		found += bit(owners[i] != Tag(hashes[i])) & (bit(owners[i] != 0) | bit(counts[i] > slack))
+		found += bit(owners[i] != Tag(hashes[i])) & bit(owners[i] >= least)
 	}
 	return dst[:found]
 }

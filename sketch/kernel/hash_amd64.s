@@ -64,7 +64,7 @@ rows:
 // ANYLEFT clears the zero flag if a string has bits left.
 #define ANYLEFT VPMAXSQ Z16, Z17, Z0; VPCMPGTQ Z24, Z0, K1; KORTESTB K1, K1
 
-TEXT ·hashStrings(SB), NOSPLIT, $64-32
+TEXT ·hashStrings(SB), NOSPLIT, $128-32
 	MOVQ   dst+0(FP), DI
 	MOVQ   data+8(FP), SI
 	MOVQ   spans+16(FP), DX
@@ -76,14 +76,15 @@ TEXT ·hashStrings(SB), NOSPLIT, $64-32
 	SPLAT64(64, Z26)
 	SPLAT64(0xffffffff, Z27)
 	SPLAT32(32, Z29)
+	SCRATCH
 
 rows:
 	SPANS
 	START(0, Z14, Z16)
 	START(64, Z15, Z17)
+	FIRST
 
 round:
-	ROUND
 	WORD(Z4, Z14, Z16)
 	WORD(Z8, Z15, Z17)
 	WORD(Z5, Z14, Z16)
@@ -95,7 +96,9 @@ round:
 	WORD(Z7, Z14, Z16)
 	WORD(Z11, Z15, Z17)
 	ANYLEFT
-	JNZ round
+	JZ  settle
+	NEXT
+	JMP round
 
 settle:
 	SETTLE(Z14, Z0)

@@ -89,19 +89,31 @@ func Extend(dst []int64, src []int32) {
 	}
 }
 
-// Nonzero returns the places and the values of the counts that are not zero.
+// Above returns the places and the values of the counts that exceed a limit.
 // It uses places and values, which must be as long as counts.
-func Nonzero(places, values, counts []uint32) ([]uint32, []uint32) {
+func Above(places, values, counts []uint32, limit uint32) ([]uint32, []uint32) {
 	places, values = places[:len(counts)], values[:len(counts)]
 	i, found := vectorRows(len(counts)), 0
 	if i > 0 {
-		found = nonzero(&places[0], &values[0], &counts[0], i)
+		found = above(&places[0], &values[0], &counts[0], i, limit)
 	}
 	for ; i < len(counts); i++ {
 		places[found], values[found] = uint32(i), counts[i]
-		found += int(min(counts[i], 1))
+		found += bit(counts[i] > limit)
 	}
 	return places[:found], values[:found]
+}
+
+// Bounds returns the least and the greatest of some words, of which there is at least one.
+func Bounds(words []int64) (low, high int64) {
+	n := vectorRows(len(words))
+	if low, high = words[0], words[0]; n > 0 {
+		low, high = bounds(&words[0], n)
+	}
+	for _, w := range words[n:] {
+		low, high = min(low, w), max(high, w)
+	}
+	return low, high
 }
 
 // Fill sets every value.

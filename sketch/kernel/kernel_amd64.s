@@ -38,18 +38,20 @@ rows:
 	VZEROUPPER
 	RET
 
-TEXT ·nonzero(SB), NOSPLIT, $0-40
+TEXT ·above(SB), NOSPLIT, $0-48
 	MOVQ places+0(FP), DI
 	MOVQ values+8(FP), DX
 	MOVQ counts+16(FP), SI
 	MOVQ n+24(FP), CX
+	MOVL limit+32(FP), AX
+	VPBROADCASTD AX, Z2
 	LANES(X4, Z4)
 	SPLAT32(16, Z5)
 	XORQ BX, BX
 
 rows:
 	VMOVDQU32 (SI), Z1
-	VPTESTMD  Z1, Z1, K1
+	VPCMPUD   $6, Z2, Z1, K1
 	KEEP(Z4, DI)
 	KEEP(Z1, DX)
 	KEPT
@@ -57,7 +59,7 @@ rows:
 	ADDQ      $64, SI
 	SUBQ      $16, CX
 	JNZ       rows
-	MOVQ      BX, ret+32(FP)
+	MOVQ      BX, ret+40(FP)
 	VZEROUPPER
 	RET
 
@@ -71,17 +73,8 @@ rows:
 	ADDQ    $64, SI
 	SUBQ    $16, CX
 	JNZ     rows
-
-	VEXTRACTI64X4 $1, Z0, Y1
-	VPMAXUD       Y1, Y0, Y0
-	VEXTRACTI128  $1, Y0, X1
-	VPMAXUD       X1, X0, X0
-	VPSHUFD       $0x4e, X0, X1
-	VPMAXUD       X1, X0, X0
-	VPSHUFD       $0xb1, X0, X1
-	VPMAXUD       X1, X0, X0
-	VMOVD         X0, AX
-	MOVL          AX, ret+16(FP)
+	GREATEST
+	MOVL    AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
@@ -132,23 +125,60 @@ rows:
 	VZEROUPPER
 	RET
 
-// STRANGE sets k for each of eight rows that is heavy, as k says, or owned, and is not its owner.
-#define STRANGE(offset, k) \
-	VMOVDQU64 offset(DX), Z1; \
-	VPTESTMQ Z1, Z1, K3; \
-	KORB K3, k, K3; \
-	VPORQ offset(SI), Z3, Z0; \
-	VPCMPUQ $4, Z0, Z1, K3, k
+// FOLD leaves in each lane of z the result of op over all eight.
+#define FOLD(op, z) \
+	VALIGNQ $4, z, z, Z2; \
+	op Z2, z, z; \
+	VALIGNQ $2, z, z, Z2; \
+	op Z2, z, z; \
+	VALIGNQ $1, z, z, Z2; \
+	op Z2, z, z
 
-TEXT ·strangers(SB), NOSPLIT, $0-56
-	MOVQ         dst+0(FP), DI
-	MOVQ         hashes+8(FP), SI
-	MOVQ         owners+16(FP), DX
-	MOVQ         counts+24(FP), R8
-	MOVQ         n+32(FP), CX
-	MOVL         slack+40(FP), AX
+TEXT ·bounds(SB), NOSPLIT, $0-32
+	MOVQ      words+0(FP), SI
+	MOVQ      n+8(FP), CX
+	VMOVDQU64 (SI), Z0
+	VMOVDQA64 Z0, Z1
+
+rows:
+	VMOVDQU64 (SI), Z2
+	VPMINSQ   64(SI), Z2, Z3
+	VPMAXSQ   64(SI), Z2, Z4
+	VPMINSQ   Z3, Z0, Z0
+	VPMAXSQ   Z4, Z1, Z1
+	ADDQ      $128, SI
+	SUBQ      $16, CX
+	JNZ       rows
+	FOLD(VPMINSQ, Z0)
+	FOLD(VPMAXSQ, Z1)
+	VMOVQ     X0, low+16(FP)
+	VMOVQ     X1, high+24(FP)
+	VZEROUPPER
+	RET
+
+// SPLIT appends eight hashes to the late ones at DX where k says, and else to the early ones at DI.
+#define SPLIT(offset, k) \
+	VMOVDQU64 offset(SI), Z1; \
+	KNOTB k, K3; \
+	VPCOMPRESSQ.Z Z1, k, Z0; \
+	VPCOMPRESSQ.Z Z1, K3, Z1; \
+	VMOVDQU64 Z0, (DX)(BX*8); \
+	VMOVDQU64 Z1, (DI); \
+	KMOVB k, AX; \
+	POPCNTL AX, AX; \
+	ADDQ AX, BX; \
+	NEGQ AX; \
+	LEAQ 64(DI)(AX*8), DI
+
+TEXT ·split(SB), NOSPLIT, $0-64
+	MOVQ         early+0(FP), DI
+	MOVQ         late+8(FP), DX
+	MOVQ         lateRows+16(FP), R9
+	MOVQ         hashes+24(FP), SI
+	MOVQ         counts+32(FP), R8
+	MOVQ         n+40(FP), CX
+	MOVL         slack+48(FP), AX
 	VPBROADCASTD AX, Z2
-	SPLAT64(const_tagBits, Z3)
 	LANES(X4, Z4)
 	SPLAT32(16, Z5)
 	XORQ         BX, BX
@@ -156,6 +186,37 @@ TEXT ·strangers(SB), NOSPLIT, $0-56
 rows:
 	VPCMPUD  $1, (R8), Z2, K1
 	KSHIFTRW $8, K1, K2
+	KEEP(Z4, R9)
+	SPLIT(0, K1)
+	SPLIT(64, K2)
+	VPADDD   Z5, Z4, Z4
+	ADDQ     $128, SI
+	ADDQ     $64, R8
+	SUBQ     $16, CX
+	JNZ      rows
+	MOVQ     BX, ret+56(FP)
+	VZEROUPPER
+	RET
+
+// STRANGE sets k for each of eight rows whose owner is at least Z2, and is not its own tag.
+#define STRANGE(offset, k) \
+	VMOVDQU64 offset(DX), Z1; \
+	VPCMPUQ $5, Z2, Z1, K3; \
+	VPORQ offset(SI), Z3, Z0; \
+	VPCMPUQ $4, Z0, Z1, K3, k
+
+TEXT ·strangers(SB), NOSPLIT, $0-48
+	MOVQ         dst+0(FP), DI
+	MOVQ         hashes+8(FP), SI
+	MOVQ         owners+16(FP), DX
+	MOVQ         n+24(FP), CX
+	VPBROADCASTQ least+32(FP), Z2
+	SPLAT64(const_tagBits, Z3)
+	LANES(X4, Z4)
+	SPLAT32(16, Z5)
+	XORQ         BX, BX
+
+rows:
 	STRANGE(0, K1)
 	STRANGE(64, K2)
 	KUNPCKBW K1, K2, K1
@@ -164,9 +225,8 @@ rows:
 	VPADDD   Z5, Z4, Z4
 	ADDQ     $128, SI
 	ADDQ     $128, DX
-	ADDQ     $64, R8
 	SUBQ     $16, CX
 	JNZ      rows
-	MOVQ     BX, ret+48(FP)
+	MOVQ     BX, ret+40(FP)
 	VZEROUPPER
 	RET

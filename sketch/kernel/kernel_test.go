@@ -28,25 +28,33 @@ func results(seed uint64) map[string]any {
 	into := func(hash func([]uint64)) []uint64 { out := slices.Clone(hashes); hash(out); return out }
 	wide, drained := make([]int64, n), slices.Clone(seeds)
 	Extend(wide, ints)
-	places, values := Nonzero(make([]uint32, n), make([]uint32, n), seeds)
+	places, values := Above(make([]uint32, n), make([]uint32, n), seeds, rng.Uint32()>>rng.IntN(40))
 	owners := make([]uint64, n)
 	for i, hash := range hashes {
 		owners[i] = []uint64{0, Tag(hash), Tag(hash) ^ 1<<rng.IntN(48)}[rng.IntN(3)]
 	}
+	early, late, lateRows := make([]uint64, n), make([]uint64, n), make([]uint32, n)
+	found := Split(early, late, lateRows, hashes, seeds, rng.Uint32())
+	packed, most := slices.Concat(data, data), uint32(0)
+	low, high := Bounds(append(words[:n:n], 0))
 	return map[string]any{
-		"Strangers":    Strangers(make([]uint32, n), hashes, owners, seeds, rng.Uint32()),
-		"HashWords":    into(func(h []uint64) { HashWords(h, words) }),
-		"HashStrings":  into(func(h []uint64) { HashStrings(h, data, spans) }),
-		"LinkAll":      into(func(h []uint64) { LinkAll(h, hashes) }),
-		"SparkInts":    onto(func(h []uint32) { SparkInts(h, words) }),
-		"SparkLongs":   onto(func(h []uint32) { SparkLongs(h, words) }),
-		"SparkStrings": onto(func(h []uint32) { SparkStrings(h, data, spans) }),
-		"Fill":         onto(func(h []uint32) { Fill(h, 42) }),
-		"Drain":        [][]uint32{onto(func(h []uint32) { Drain(h, drained) }), drained},
-		"Below":        Below(make([]uint32, n), hashes, uint(seed%20), rng.Uint64()),
-		"Max":          Max(seeds),
-		"Extend":       wide,
-		"Nonzero":      [][]uint32{places, values},
+		"Strangers":         Strangers(make([]uint32, n), hashes, owners, seed%2 == 0),
+		"Split":             []any{early[:n-found], late[:found], lateRows[:found]},
+		"Unpack":            onto(func(h []uint32) { most = Unpack(h, packed, uint(1+seed%32)) }),
+		"Unpack's greatest": &most,
+		"Bounds":            []int64{low, high},
+		"HashWords":         into(func(h []uint64) { HashWords(h, words) }),
+		"HashStrings":       into(func(h []uint64) { HashStrings(h, data, spans) }),
+		"LinkAll":           into(func(h []uint64) { LinkAll(h, hashes) }),
+		"SparkInts":         onto(func(h []uint32) { SparkInts(h, words) }),
+		"SparkLongs":        onto(func(h []uint32) { SparkLongs(h, words) }),
+		"SparkStrings":      onto(func(h []uint32) { SparkStrings(h, data, spans) }),
+		"Fill":              onto(func(h []uint32) { Fill(h, 42) }),
+		"Drain":             [][]uint32{onto(func(h []uint32) { Drain(h, drained) }), drained},
+		"Below":             Below(make([]uint32, n), hashes, uint(seed%20), rng.Uint64()),
+		"Max":               Max(seeds),
+		"Extend":            wide,
+		"Above":             [][]uint32{places, values},
 	}
 }
 

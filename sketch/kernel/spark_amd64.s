@@ -99,7 +99,7 @@ rows:
 	ABSORB; \
 	VPSUBD Z19, Z16, Z16
 
-TEXT ·sparkStrings(SB), NOSPLIT, $64-32
+TEXT ·sparkStrings(SB), NOSPLIT, $128-32
 	MOVQ   hashes+0(FP), DI
 	MOVQ   data+8(FP), SI
 	MOVQ   spans+16(FP), DX
@@ -109,6 +109,7 @@ TEXT ·sparkStrings(SB), NOSPLIT, $64-32
 	SPLAT32(3, Z27)
 	VPXORD Z28, Z28, Z28
 	SPLAT32(32, Z29)
+	SCRATCH
 
 rows:
 	VMOVDQU32 (DI), Z14
@@ -116,9 +117,9 @@ rows:
 	VPSUBD    Z12, Z13, Z15
 	VMOVDQA32 Z15, Z16
 	VPXORD    Z17, Z17, Z17
+	FIRST
 
 round:
-	ROUND
 	WORD(Z4, Z8)
 	WORD(Z5, Z9)
 	ANYLEFT
@@ -126,7 +127,9 @@ round:
 	WORD(Z6, Z10)
 	WORD(Z7, Z11)
 	ANYLEFT
-	JNZ round
+	JZ  tails
+	NEXT
+	JMP round
 
 tails:
 	VPANDD Z27, Z15, Z16

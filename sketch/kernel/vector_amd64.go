@@ -42,10 +42,21 @@ func drain(dst, src *uint32, n int)
 func extend(dst *int64, src *int32, n int)
 
 //go:noescape
-func nonzero(places, values, counts *uint32, n int) int
+func above(places, values, counts *uint32, n int, limit uint32) int
+
+//go:noescape
+func bounds(words *int64, n int) (low, high int64)
+
+//go:noescape
+func split(early, late *uint64, lateRows *uint32, hashes *uint64, counts *uint32, n int, slack uint32) int
+
+// unpack takes any positive n.
+//
+//go:noescape
+func unpack(dst *uint32, data *byte, n int, width uint) uint32
 
 //go:noescape
 func fill(values *uint32, n int, v uint32)
 
 //go:noescape
-func strangers(dst *uint32, hashes, owners *uint64, counts *uint32, n int, slack uint32) int
+func strangers(dst *uint32, hashes, owners *uint64, n int, least uint64) int

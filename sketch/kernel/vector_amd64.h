@@ -10,6 +10,18 @@
 	VPINSRQ $1, AX, x, x; \
 	VPMOVZXBD x, z
 
+// GREATEST puts in AX the greatest of the 32-bit lanes of Z0. It uses Z1.
+#define GREATEST \
+	VEXTRACTI64X4 $1, Z0, Y1; \
+	VPMAXUD Y1, Y0, Y0; \
+	VEXTRACTI128 $1, Y0, X1; \
+	VPMAXUD X1, X0, X0; \
+	VPSHUFD $0x4e, X0, X1; \
+	VPMAXUD X1, X0, X0; \
+	VPSHUFD $0xb1, X0, X1; \
+	VPMAXUD X1, X0, X0; \
+	VMOVD X0, AX
+
 // HALVES makes Z30 and Z31 the permutations that pick the low and the high
 // halves of the words in two vectors.
 #define HALVES \
@@ -21,20 +33,20 @@
 // PICK puts into z the halves of a and b that a permutation names.
 #define PICK(permutation, a, b, z) VMOVDQA64 permutation, z; VPERMI2D b, a, z
 
-// LOAD2 loads 32 bytes of two strings. SI is the data, and the frame holds their offsets.
-#define LOAD2(i, j, y, z) \
-	MOVL (4*(i))(SP), AX; \
-	MOVL (4*(j))(SP), BX; \
+// LOAD2 loads 32 bytes of two strings. SI is the data, and their offsets lie step bytes apart at base.
+#define LOAD2(base, step, i, j, y, z) \
+	MOVL (step*(i))(base), AX; \
+	MOVL (step*(j))(base), BX; \
 	VMOVDQU (SI)(AX*1), y; \
 	VINSERTI64X4 $1, (SI)(BX*1), z, z
 
 // LOAD8 loads 32 bytes of eight strings from the i'th on, so that w0 has the
 // first word of each, w1 the second, and so on. It uses Z0 to Z3.
-#define LOAD8(i, w0, w1, w2, w3) \
-	LOAD2(i+0, i+2, Y0, Z0); \
-	LOAD2(i+1, i+3, Y1, Z1); \
-	LOAD2(i+4, i+6, Y2, Z2); \
-	LOAD2(i+5, i+7, Y3, Z3); \
+#define LOAD8(base, step, i, w0, w1, w2, w3) \
+	LOAD2(base, step, i+0, i+2, Y0, Z0); \
+	LOAD2(base, step, i+1, i+3, Y1, Z1); \
+	LOAD2(base, step, i+4, i+6, Y2, Z2); \
+	LOAD2(base, step, i+5, i+7, Y3, Z3); \
 	VPUNPCKLQDQ Z1, Z0, w2; \
 	VPUNPCKHQDQ Z1, Z0, w3; \
 	VPUNPCKLQDQ Z3, Z2, Z0; \
@@ -51,12 +63,17 @@
 	PICK(Z30, Z0, Z1, Z12); \
 	PICK(Z31, Z0, Z1, Z13)
 
-// ROUND loads the next 32 bytes of those strings into Z4 to Z7 and Z8 to Z11,
-// and moves on by Z29, which holds 32 in each lane. A string that has ended is
-// read at its end, which the padding allows.
-#define ROUND \
-	VMOVDQU32 Z12, (SP); \
-	LOAD8(0, Z4, Z5, Z6, Z7); \
-	LOAD8(8, Z8, Z9, Z10, Z11); \
+// FIRST loads the first 32 bytes of those strings into Z4 to Z7 and Z8 to Z11.
+#define FIRST LOAD8(DX, 8, 0, Z4, Z5, Z6, Z7); LOAD8(DX, 8, 8, Z8, Z9, Z10, Z11)
+
+// NEXT moves on by Z29, which holds 32 in each lane, and loads the next. A
+// string that has ended is read at its end, which the padding allows.
+#define NEXT \
 	VPADDD Z29, Z12, Z12; \
-	VPMINUD Z13, Z12, Z12
+	VPMINUD Z13, Z12, Z12; \
+	VMOVDQA32 Z12, (R8); \
+	LOAD8(R8, 4, 0, Z4, Z5, Z6, Z7); \
+	LOAD8(R8, 4, 8, Z8, Z9, Z10, Z11)
+
+// SCRATCH points R8 at a whole cache line of a frame of 128 bytes: a load waits long for a store that straddles two.
+#define SCRATCH LEAQ 63(SP), R8; ANDQ $-64, R8

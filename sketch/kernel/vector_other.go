@@ -18,8 +18,11 @@ func below(dst *uint32, hashes *uint64, n int, shift uint, limit uint64) int { p
 func greatest(values *uint32, n int) uint32                                  { panic(noVectors) }
 func drain(dst, src *uint32, n int)                                          { panic(noVectors) }
 func extend(dst *int64, src *int32, n int)                                   { panic(noVectors) }
-func nonzero(places, values, counts *uint32, n int) int                      { panic(noVectors) }
-func fill(values *uint32, n int, v uint32)                                   { panic(noVectors) }
-func strangers(dst *uint32, hashes, owners *uint64, counts *uint32, n int, slack uint32) int {
+func above(places, values, counts *uint32, n int, limit uint32) int          { panic(noVectors) }
+func bounds(words *int64, n int) (low, high int64)                           { panic(noVectors) }
+func split(early, late *uint64, lateRows *uint32, hashes *uint64, counts *uint32, n int, slack uint32) int {
 	panic(noVectors)
 }
+func unpack(dst *uint32, data *byte, n int, width uint) uint32               { panic(noVectors) }
+func fill(values *uint32, n int, v uint32)                                   { panic(noVectors) }
+func strangers(dst *uint32, hashes, owners *uint64, n int, least uint64) int { panic(noVectors) }
