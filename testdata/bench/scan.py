@@ -1,19 +1,22 @@
-"""Times a full scan beside the peers, checks that the answers agree, and prints a table.
+"""Times a full scan beside the peers, checks that the answers agree, and prints tables.
 
 Exits with 1 if an answer differs or a target is missed.
 """
 
 import argparse
-import statistics
 import subprocess
 import sys
-from collections import defaultdict
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 from agreement import top_problems
 from peers import UNCOUNTED, Question, Rows
-from timing import PeerRun, Run, race, run_process, script
+from timing import HERE, PeerRun, Run, best_of, race, run_process, script
 
 SHAPES: dict[str, list[str]] = {
     "string, 200 values": ["country"],
@@ -49,6 +52,93 @@ def compare(
     return best, peers
 
 
+@dataclass
+class Case:
+    table: str
+    shape: str
+    run: Run
+    peers: dict[str, PeerRun]
+    floor: float  # the seconds that it takes only to decode the key
+
+    @property
+    def peer(self) -> str:
+        return min(self.peers, key=self.peers.__getitem__)
+
+    @property
+    def peer_seconds(self) -> float:
+        return self.peers[self.peer].query
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.run.seconds
+
+
+def measure(args: argparse.Namespace, floor: str, table: str, shape: str) -> Case:
+    folder = args.cache / str(args.rows) / table
+    run, peers = compare(args.auron, folder, SHAPES[shape], args.repeats)
+    decoded = best_of(
+        [run_process(floor, str(folder), *SHAPES[shape]) for _ in range(args.repeats)]
+    )
+    if decoded.report != run.report["table"]["rows"]["estimate"]:
+        sys.exit(f"{table} {shape}: the floor decoded {decoded.report} rows")
+    case = Case(table, shape, run, peers, decoded.seconds)
+    print(f"{table}, {shape}: {case.ratio:.2f}x {case.peer}", file=sys.stderr)
+    return case
+
+
+def mean(cases: list[Case], ratio: Callable[[Case], float]) -> str:
+    return f"{geometric_mean(map(ratio, cases)):.1f}x"
+
+
+def print_table(head: list[str], rows: Iterable[list[str]]) -> None:
+    rule = ["---", *["--:"] * (len(head) - 1)]
+    print(*(f"| {' | '.join(row)} |" for row in [head, rule, *rows]), sep="\n", end="\n\n")
+
+
+def shape_row(name: str, cases: list[Case]) -> list[str]:
+    return [
+        name,
+        mean(cases, lambda c: c.ratio),
+        f"{min(c.ratio for c in cases):.1f}x",
+        mean(cases, lambda c: c.run.seconds / c.floor),
+        mean(cases, lambda c: c.peer_seconds / c.floor),
+        f"{max(c.run.mib for c in cases):.0f} MiB",
+        Counter(c.peer for c in cases).most_common(1)[0][0],
+    ]
+
+
+def print_tables(cases: list[Case]) -> None:
+    """Prints the tables of docs/performance.md."""
+
+    def against(peer: str) -> list[str]:
+        return [peer, mean(cases, lambda c: c.peers[peer].query / c.run.seconds)]
+
+    def seconds(table: str) -> list[str]:
+        times = [(c.run.seconds, c.floor, c.peer_seconds) for c in cases if c.table == table]
+        return [
+            table.replace("-", ", "),
+            *(" / ".join(f"{1e3 * t:.0f}" for t in each) for each in times),
+        ]
+
+    print_table(
+        ["Key", "Ratio", "Least", "Time over floor", "Ratio at floor", "Memory", "Fastest peer"],
+        [
+            *(shape_row(shape, [c for c in cases if c.shape == shape]) for shape in SHAPES),
+            shape_row("All", cases),
+        ],
+    )
+    whole = mean(cases, lambda c: min(p.process for p in c.peers.values()) / c.run.seconds)
+    print_table(
+        ["Against", "auron is faster by"],
+        [
+            ["The fastest peer in each case", mean(cases, lambda c: c.ratio)],
+            ["The same, counting the peer's start-up as auron's is counted", whole],
+            *map(against, cases[0].peers),
+        ],
+    )
+    print_table(["Writer, codec", *SHAPES], map(seconds, dict.fromkeys(c.table for c in cases)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("auron")
@@ -61,32 +151,15 @@ def main() -> None:
     for name in args.tables:
         write = script("tables.py", str(args.cache), str(args.rows), *name.split("-"))
         subprocess.run(write, check=True, stdout=sys.stderr)
-    print("| Table | Key | auron, s | MiB | Fastest peer | Peer, s | Ratio |")
-    print("|---|---|--:|--:|---|--:|--:|")
-    ratios, peak = [], 0.0
-    against: dict[str, list[float]] = defaultdict(list)
-    for name in args.tables:
-        for shape, columns in SHAPES.items():
-            folder = args.cache / str(args.rows) / name
-            run, times = compare(args.auron, folder, columns, args.repeats)
-            peer = min(times, key=times.__getitem__)
-            seconds = times[peer].query
-            ratios.append(seconds / run.seconds)
-            for other, taken in times.items():
-                against[f"{other} alone"].append(taken.query / run.seconds)
-            whole = min(taken.process for taken in times.values())
-            against["the fastest peer's whole process"].append(whole / run.seconds)
-            peak = max(peak, run.mib)
-            print(
-                f"| {name} | {shape} | {run.seconds:.3f} | {run.mib:.0f} "
-                f"| {peer} | {seconds:.3f} | {ratios[-1]:.1f} |",
-                flush=True,
-            )
-    mean = statistics.geometric_mean(ratios)
-    print(f"\nGeometric mean {mean:.2f}x, least {min(ratios):.2f}x, peak {peak:.0f} MiB")
-    for peer, each in against.items():
-        print(f"Against {peer}: {statistics.geometric_mean(each):.2f}x")
-    if mean < LEAST_MEAN or min(ratios) < LEAST_RATIO or peak >= MOST_MIB:
+    with tempfile.TemporaryDirectory() as folder:
+        floor = f"{folder}/floor"
+        subprocess.run(["go", "build", "-o", floor, "./floor"], cwd=HERE, check=True)
+        cases = [measure(args, floor, table, shape) for table in args.tables for shape in SHAPES]
+    print_tables(cases)
+    ratios, peak = [c.ratio for c in cases], max(c.run.mib for c in cases)
+    overall = geometric_mean(ratios)
+    print(f"Geometric mean {overall:.2f}x, least {min(ratios):.2f}x, peak {peak:.0f} MiB")
+    if overall < LEAST_MEAN or min(ratios) < LEAST_RATIO or peak >= MOST_MIB:
         sys.exit(f"Missed a target: {LEAST_MEAN}x, {LEAST_RATIO}x on each, under {MOST_MIB} MiB")
 
 
