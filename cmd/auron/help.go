@@ -60,6 +60,24 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 a --fail-on flag tripped, 130 inter
 		cmd.SetUsageFunc(usage)
 		addCompletions(cmd)
 	}
+	root.Args, root.RunE = suggestCommand, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	root.DisableFlagsInUseLine, root.SuggestionsMinimumDistance = true, 2
+}
+
+// suggestCommand refuses a first word that is no command, and says what may have been meant.
+func suggestCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	meant := "skew " + args[0]
+	if near := root.SuggestionsFor(args[0]); len(near) > 0 {
+		meant = near[0]
+	} else if args[0] == "version" {
+		meant = "--version"
+	} else if !strings.ContainsAny(args[0], "/.") {
+		return fmt.Errorf("unknown command %q", args[0])
+	}
+	return fmt.Errorf("unknown command %q; did you mean auron %s?", args[0], meant)
 }
 
 // usage writes a command's usage, with its flags in sections.

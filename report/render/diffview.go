@@ -41,7 +41,8 @@ func (h HTML) diffView(d *report.Diff) diffView {
 	}
 	var alarms []report.Alarm
 	if d.Gate != nil {
-		v.Gate, alarms = &gateView{fact{"Passed", d.Gate.String()}, report.Even}, d.Gate.Alarms
+		outcome := d.Gate.String()
+		v.Gate, alarms = &gateView{fact{"Passed", strings.ToUpper(outcome[:1]) + outcome[1:] + "."}, report.Even}, d.Gate.Alarms
 	}
 	if len(alarms) > 0 {
 		v.Gate.Lead, v.Gate.Class = "Failed", report.Skewed

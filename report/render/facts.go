@@ -2,6 +2,8 @@ package render
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -94,9 +96,26 @@ func kind(k report.Kind, hot, explodes bool) string {
 	return string(k)
 }
 
-// joinShare returns the part of both tables' rows that have a key.
-func joinShare(r *report.Join, k report.JoinKey) float64 {
-	return float64(k.LeftRows.Estimate+k.RightRows.Estimate) / float64(max(1, r.Left.Table.Rows.Estimate+r.Right.Table.Rows.Estimate))
+// fullBar returns the rows that fill a key's bar: the heaviest key's, but at least
+// an average partition's, so that the keys of an even table look as small as they are.
+func fullBar(heaviest int64, tables ...*report.Skew) int64 {
+	var average int64
+	for _, r := range tables {
+		average += r.Table.Rows.Estimate / int64(max(1, r.Keys[0].Shuffle.Partitions))
+	}
+	return max(1, heaviest, average)
+}
+
+// showsSalts reports whether a list of keys has their salts, which only some operations can use.
+func showsSalts(k *report.Key, job report.Job) bool {
+	return (job.Op == report.Shuffle || job.Op == report.Write) && slices.ContainsFunc(k.Top, func(g report.Group) bool { return g.Hot })
+}
+
+func salt(g report.Group) string {
+	if !g.Hot {
+		return ""
+	}
+	return strconv.Itoa(g.Salt)
 }
 
 // remedy returns the heading of the i'th piece of advice: its place, and its action with any condition.

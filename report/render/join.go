@@ -31,10 +31,12 @@ func (t Terminal) Join(w io.Writer, r *report.Join) error {
 
 func (p *page) joinKeys(r *report.Join) {
 	rows := [][]string{{"KEY", "LEFT ROWS", "RIGHT ROWS", "", "OUTPUT ROWS", "KIND"}}
+	both := func(k report.JoinKey) int64 { return k.LeftRows.Estimate + k.RightRows.Estimate }
+	full := fullBar(both(r.Keys[0]), r.Left, r.Right)
 	var hot []bool
 	for _, k := range r.Keys {
 		rows, hot = append(rows, []string{
-			k.Label(), span(k.LeftRows), span(k.RightRows), bar(joinShare(r, k)/joinShare(r, r.Keys[0]), barWidth*2/3),
+			k.Label(), span(k.LeftRows), span(k.RightRows), bar(float64(both(k))/float64(full), barWidth*2/3),
 			span(k.OutputRows), kind(k.Kind, k.Hot, k.Explodes),
 		}), append(hot, k.Hot)
 	}

@@ -14,7 +14,7 @@ import (
 const (
 	plotHeight = 200
 	// narrowPlot is the width, on a phone, at which labels must still not collide.
-	narrowPlot = 280
+	narrowPlot = 264
 	// letterWidth and lineHeight are the pixels that a label's text takes.
 	letterWidth = 6.8
 	lineHeight  = 14

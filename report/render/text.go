@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/auron/auron/report"
@@ -40,7 +39,7 @@ func (p *page) key(r *report.Skew, k *report.Key) {
 	p.verdict(k.Finding, keySubject(r, k))
 	p.line("")
 	if len(k.Top) > 0 {
-		p.groups(k)
+		p.groups(k, r)
 		p.line("")
 	}
 	if r.Table.Rows.High > 0 {
@@ -97,18 +96,19 @@ func (p *page) keyTable(align string, rows [][]string, hot []bool, v report.Verd
 	}
 }
 
-func (p *page) groups(k *report.Key) {
-	rows := [][]string{{"KEY", "ROWS", "SHARE", "", "BYTES", "KIND", "SALT"}}
+func (p *page) groups(k *report.Key, r *report.Skew) {
+	rows, full := [][]string{{"KEY", "ROWS", "SHARE", "", "BYTES", "KIND", "SALT"}}, fullBar(k.Top[0].Rows.Estimate, r)
 	var hot []bool
 	for _, g := range k.Top {
-		salt := ""
-		if g.Hot {
-			salt = strconv.Itoa(g.Salt)
-		}
 		rows, hot = append(rows, []string{
-			g.Label(), span(g.Rows), shareOf(g.Share, g.Rows), bar(float64(g.Rows.Estimate)/float64(k.Top[0].Rows.Estimate), barWidth),
-			report.Size(g.Bytes.Estimate), kind(g.Kind, g.Hot, false), salt,
+			g.Label(), span(g.Rows), shareOf(g.Share, g.Rows), bar(float64(g.Rows.Estimate)/float64(full), barWidth),
+			report.Size(g.Bytes.Estimate), kind(g.Kind, g.Hot, false), salt(g),
 		}), append(hot, g.Hot)
+	}
+	if !showsSalts(k, r.Job) {
+		for i, row := range rows {
+			rows[i] = row[:len(row)-1]
+		}
 	}
 	p.keyTable("lrrlrlr", rows, hot, k.Verdict)
 }

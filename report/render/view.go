@@ -112,24 +112,34 @@ func (h HTML) keyView(r *report.Skew, i int) findingView {
 		code: func(a report.Advice, o recipe.Options) (string, error) { return recipe.Skew(&one, a, o) },
 	})
 
-	var most int64
+	v.Keys = groupTable(r, k)
+	return v
+}
+
+func groupTable(r *report.Skew, k *report.Key) keyTable {
+	full, salted := fullBar(0, r), showsSalts(k, r.Job)
 	for _, g := range k.Top {
-		most = max(most, g.Rows.High)
+		full = max(full, g.Rows.High)
 	}
-	v.Keys = newKeyTable(len(k.Top), func(i int) keyRow {
+	heads, caption := []string{"Key", "Kind", "Share", "Rows", "Bytes", "Partition"}, ""
+	if salted {
+		heads, caption = append(heads, "Salt"), "A hot key's salt is the number of pieces that would fit the target size. "
+	}
+	if slices.ContainsFunc(k.Top, func(g report.Group) bool { return g.Kind == report.Default }) {
+		caption += `A default is a likely placeholder, such as 0 or "unknown".`
+	}
+	t := newKeyTable(len(k.Top), func(i int) keyRow {
 		g := k.Top[i]
-		row, salt := newKeyRow(g.Value, kind(g.Kind, g.Hot, false), g.Hot), ""
-		if g.Hot {
-			salt = strconv.Itoa(g.Salt)
-		}
-		row.Bars = []meter{newMeter(g.Rows, most)}
-		row.Cells = []cell{
-			shareCell(g.Share, g.Rows), countCell(g.Rows), {Text: report.Size(g.Bytes.Estimate)}, {Text: salt}, {Text: strconv.Itoa(g.Partition)},
+		row := newKeyRow(g.Value, kind(g.Kind, g.Hot, false), g.Hot)
+		row.Bars = []meter{newMeter(g.Rows, full)}
+		row.Cells = []cell{shareCell(g.Share, g.Rows), countCell(g.Rows), {Text: report.Size(g.Bytes.Estimate)}, {Text: strconv.Itoa(g.Partition)}}
+		if salted {
+			row.Cells = append(row.Cells, cell{Text: salt(g)})
 		}
 		return row
-	}, "Key", "Kind", "Share", "Rows", "Bytes", "Salt", "Partition")
-	v.Keys.Caption += "A hot key's salt is the number of pieces that would fit the target size. A default is a likely placeholder, such as 0 or \"unknown\"."
-	return v
+	}, heads...)
+	t.Caption += caption
+	return t
 }
 
 func newFindingView(id, subject string, f report.Finding, job report.Job) findingView {
@@ -149,7 +159,7 @@ func (h HTML) joinView(r *report.Join) joinView {
 		saltKnown: true, code: func(a report.Advice, o recipe.Options) (string, error) { return recipe.Join(r, a, o) },
 	})
 
-	var most int64
+	most := fullBar(0, r.Left, r.Right)
 	for _, k := range r.Keys {
 		most = max(most, k.LeftRows.High, k.RightRows.High)
 	}
