@@ -17,7 +17,7 @@ BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(firstword $(
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 ARCHIVES = $(PLATFORMS:%=auron_$(VERSION)_%.tar.gz)
 
-.PHONY: build install dist demo test fuzz lint e2e bench bench-growth bench-jobs bench-sample bench-scale bench-profiles bench-storage python
+.PHONY: build install dist demo docs test race fuzz lint e2e bench bench-growth bench-jobs bench-sample bench-scale bench-profiles bench-storage python
 
 build:
 	CGO_ENABLED=0 go build -o $(AURON) ./cmd/auron
@@ -50,8 +50,17 @@ demo: build demo/orders
 demo/orders:
 	go run ./testdata/demo demo
 
+docs: build demo/orders python
+	AURON_UPDATE=1 $(PY)/pytest testdata/e2e/docs -k commands_in_pages
+	$(PY)/python testdata/e2e/docs/picture.py
+
 test:
 	go test ./...
+
+# The race detector needs a C compiler, and is slow, so it runs the tests that have concurrency.
+race:
+	CGO_ENABLED=1 go test -race ./sample/storage ./sample/table/delta
+	CGO_ENABLED=1 go test -race ./sample -run 'Workers|FirstError|RemotePieces'
 
 FUZZTIME ?= 30s
 fuzz:
@@ -71,7 +80,7 @@ lint: python
 	$(PY)/mypy
 
 e2e: build demo/orders python
-	$(PY)/pytest testdata/e2e/writers testdata/e2e/html testdata/e2e/install
+	$(PY)/pytest testdata/e2e/writers testdata/e2e/html testdata/e2e/docs testdata/e2e/install
 	testdata/e2e/spark/run
 	testdata/e2e/storage/run
 
