@@ -124,27 +124,16 @@ func (p *Plan) hashSalts(ctx context.Context, g *rowGroup, keys []string, types 
 
 // eachHash visits the hash of a plan's k'th key in each row of a piece, until visit returns false.
 func (l *lockstep) eachHash(p *Plan, file *openFile, pc piece, k int, c casts, types key.Types, visit func(row int64, hash uint64) bool) error {
-	if err := l.open(p, file, pc, p.keyColumns[k]); err != nil {
-		return err
-	}
 	hasher, hashes := key.NewHasher(types), make([]uint64, batchRows)
-	for done := 0; done < pc.rows; {
-		n, err := l.ready(min(pc.rows-done, batchRows))
-		if err != nil {
-			return err
-		}
-		batch, err := l.read(n)
-		if err != nil {
-			return err
-		}
+	return l.eachBatch(p, file, pc, p.keyColumns[k], func(batch key.Batch, done int) bool {
+		hashes := hashes[:batch.Rows()]
 		c.apply(batch)
-		hasher.Hash(hashes[:n], batch)
-		for _, hash := range hashes[:n] {
-			if !visit(pc.first+int64(done), hash) {
-				return nil
+		hasher.Hash(hashes, batch)
+		for row, hash := range hashes {
+			if !visit(pc.first+int64(done+row), hash) {
+				return false
 			}
-			done++
 		}
-	}
-	return nil
+		return true
+	})
 }

@@ -130,11 +130,13 @@ func (r *reader) strikeValues(ctx context.Context, file *openFile, pc piece, d s
 		return err
 	}
 	var name key.Name
-	return r.eachBatch(file, pc, r.plan.deleteColumns(d), func(batch key.Batch, pass []byte) {
+	return r.tested.eachBatch(r.plan, file, pc, r.plan.deleteColumns(d), func(batch key.Batch, done int) bool {
+		pass := r.passBuf[done:][:batch.Rows()]
 		for row := range pass {
 			if name = batch.AppendName(name[:0], row); pass[row] == 1 && deletedAt[string(name)] > file.Deletes.Sequence {
 				pass[row] = 0
 			}
 		}
+		return true
 	})
 }

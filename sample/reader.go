@@ -6,7 +6,6 @@ import (
 
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sketch"
-	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -66,36 +65,6 @@ func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch
 	return nil
 }
 
-// applyFilter sets passBuf to 1 for each row of a piece that passes the filter.
-func (r *reader) applyFilter(file *openFile, pc piece) (err error) {
-	if r.predicate == nil {
-		if r.predicate, err = r.plan.predicate(); err != nil {
-			return err
-		}
-	}
-	return r.eachBatch(file, pc, r.plan.filterColumns, func(batch key.Batch, pass []byte) { r.predicate.Apply(batch, pass) })
-}
-
-// eachBatch visits all rows of some columns in a piece, with their part of passBuf.
-func (r *reader) eachBatch(file *openFile, pc piece, columns []int, visit func(batch key.Batch, pass []byte)) error {
-	if err := r.tested.open(r.plan, file, pc, columns); err != nil {
-		return err
-	}
-	for rest := r.passBuf; len(rest) > 0; {
-		n, err := r.tested.ready(min(len(rest), batchRows))
-		if err != nil {
-			return err
-		}
-		batch, err := r.tested.read(n)
-		if err != nil {
-			return err
-		}
-		visit(batch, rest[:n])
-		rest = rest[n:]
-	}
-	return nil
-}
-
 // feed gives one key's rows to its sink. While the pages hold dictionary codes
 // it only counts those; writers give up on a dictionary when it grows too
 // large, and the rest then goes row by row.
@@ -115,53 +84,6 @@ func (r *reader) feed(sink sketch.Sink) error {
 		sink.End()
 	}
 	return nil
-}
-
-// ready skips any long run of rows that fail the filter, and returns how many
-// rows, up to the given number, can be read next.
-func (r *reader) ready(most int) (int, error) {
-	if failing := bytes.IndexByte(r.pass, 1); failing >= batchRows {
-		if err := r.columns.skip(int64(failing)); err != nil {
-			return 0, err
-		}
-		r.rows, r.pass = r.rows-failing, r.pass[failing:]
-	}
-	return r.columns.ready(min(most, r.rows))
-}
-
-// advance moves past n rows. Given a filter, it returns those of them that pass.
-func (r *reader) advance(n int) []uint32 {
-	if r.rows -= n; r.pass == nil {
-		r.passing -= n
-		return nil
-	}
-	r.selected = kernel.Resize(r.selected, n)
-	selected, count := r.selected, 0
-	for row, passes := range r.pass[:n] {
-		selected[count] = uint32(row)
-		count += int(passes)
-	}
-	r.pass, r.passing = r.pass[n:], r.passing-count
-	return selected[:count]
-}
-
-// next reads n ready rows and returns those that pass the filter.
-func (r *reader) next(n int) (key.Batch, error) {
-	batch, err := r.columns.read(n)
-	if selected := r.advance(n); err == nil && selected != nil && len(selected) < n {
-		for i, s := range r.columns.slots {
-			s.index = kernel.Resize(s.index, batchRows)[:len(selected)]
-			if index := batch[i].Index; index == nil {
-				copy(s.index, selected)
-			} else {
-				for j, row := range selected {
-					s.index[j] = index[row]
-				}
-			}
-			batch[i].Index = s.index
-		}
-	}
-	return batch, err
 }
 
 func (r *reader) feedBatch(sink sketch.Sink) error {
@@ -187,24 +109,9 @@ func (r *reader) feedBatch(sink sketch.Sink) error {
 	}
 	if v := &batch[0]; len(batch) == 1 && v.Index != nil {
 		rows := len(v.Index)
-		*v = r.gather(v)
+		*v = key.Vector{Values: v.Present(&r.gathered)} // so that no other value is hashed
 		sink.AddNulls(rows - v.Len())
 	}
 	sink.Add(batch, nil)
 	return nil
-}
-
-// gather returns the rows of v that are not NULL, with no Index, so that no
-// other value is hashed.
-func (r *reader) gather(v *key.Vector) key.Vector {
-	out := &r.gathered
-	out.Words, out.Spans, out.Data = out.Words[:0], out.Spans[:0], v.Data
-	for _, i := range v.Index {
-		if int(i) < len(v.Words) {
-			out.Words = append(out.Words, v.Words[i])
-		} else if int(i) < len(v.Spans) {
-			out.Spans = append(out.Spans, v.Spans[i])
-		}
-	}
-	return key.Vector{Values: *out}
 }

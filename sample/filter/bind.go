@@ -81,7 +81,10 @@ func (b binder) bindComparison(c comparison) (Predicate, error) {
 		}
 		return always(false), nil
 	}
-	return &columnTest{column: c.left.column, test: comparedTo{t, value, holds}}, nil
+	if t.IsBytes() && holds[0] == holds[2] { // ids often start alike, so a hash tells them apart sooner than their order
+		return &columnTest{column: c.left.column, test: newAmong(t, []key.Value{value}, holds[0])}, nil
+	}
+	return &columnTest{column: c.left.column, test: &comparedTo{t: t, value: value, holds: holds}}, nil
 }
 
 // compareLiterals settles a comparison such as the 1 = 1 of generated filters.
@@ -135,18 +138,18 @@ func (b binder) bindMembership(m membership) (Predicate, error) {
 		}
 		return b.bind(expanded)
 	}
-	set := among{t: *b[m.subject.column], negated: m.negated}
+	t := *b[m.subject.column]
+	var values []key.Value
 	for _, item := range m.list {
-		value, place, err := locate(set.t, m.subject, item)
+		value, place, err := locate(t, m.subject, item)
 		if err != nil {
 			return nil, err
 		}
 		if place == exactly {
-			set.values = append(set.values, value)
+			values = append(values, value)
 		}
 	}
-	slices.SortFunc(set.values, set.t.Compare)
-	return &columnTest{column: m.subject.column, test: set}, nil
+	return &columnTest{column: m.subject.column, test: newAmong(t, values, m.negated)}, nil
 }
 
 // place is where a literal lies in relation to a value of a column's type.

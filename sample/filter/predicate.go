@@ -1,8 +1,6 @@
 package filter
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
@@ -86,13 +84,6 @@ func (j *joined) Apply(columns []key.Vector, pass []byte) {
 	}
 }
 
-// valueTest is a test of values that are not NULL.
-type valueTest interface {
-	// between tells which values from low to high pass.
-	between(low, high key.Value) Verdict
-	apply(values *key.Values, pass []byte)
-}
-
 // columnTest is a predicate on one column. It tests a dictionary's values once.
 type columnTest struct {
 	column    int
@@ -132,65 +123,9 @@ func (c *columnTest) Apply(columns []key.Vector, pass []byte) {
 		c.test.apply(&v.Values, c.passes)
 		c.passes = append(c.passes, bit(c.nullsPass))
 	}
-	passes := c.passes
+	passes, pass := c.passes, pass[:len(v.Index)]
 	for row, i := range v.Index {
 		pass[row] = passes[i]
-	}
-}
-
-// anyValue passes every value, or none.
-type anyValue bool
-
-func (a anyValue) between(_, _ key.Value) Verdict { return verdictOf(bool(a)) }
-
-func (a anyValue) apply(_ *key.Values, pass []byte) { fill(pass, bool(a)) }
-
-// comparedTo compares values with one.
-type comparedTo struct {
-	t     key.Type
-	value key.Value
-	holds outcomes
-}
-
-func (c comparedTo) between(low, high key.Value) Verdict {
-	from, to := c.t.Compare(low, c.value), c.t.Compare(high, c.value)
-	verdict := verdictOf(c.holds[to+1])
-	for order := from; order < to; order++ {
-		verdict = either(verdict, verdictOf(c.holds[order+1]))
-	}
-	return verdict
-}
-
-func (c comparedTo) apply(values *key.Values, pass []byte) {
-	holds, rank := [4]byte{bit(c.holds[0]), bit(c.holds[1]), bit(c.holds[2])}, c.t.Rank(c.value.Word)
-	for i, word := range values.Words {
-		r := c.t.Rank(word)
-		pass[i] = holds[(bit(r >= rank)+bit(r > rank))%4]
-	}
-	for i := range values.Spans {
-		pass[i] = holds[c.t.Compare(values.At(i), c.value)+1]
-	}
-}
-
-// among looks values up in a sorted list.
-type among struct {
-	t       key.Type
-	values  []key.Value
-	negated bool
-}
-
-func (a among) between(low, high key.Value) Verdict {
-	i, found := slices.BinarySearchFunc(a.values, low, a.t.Compare)
-	if low == high || i == len(a.values) || a.t.Compare(a.values[i], high) > 0 {
-		return verdictOf(found != a.negated)
-	}
-	return Some
-}
-
-func (a among) apply(values *key.Values, pass []byte) {
-	for i := range pass {
-		_, found := slices.BinarySearchFunc(a.values, values.At(i), a.t.Compare)
-		pass[i] = bit(found != a.negated)
 	}
 }
 
@@ -200,6 +135,10 @@ type pair struct {
 	types   [2]key.Type
 	common  key.Type
 	holds   outcomes
+
+	rows, wide [2]key.Values
+	ranks      [2][]int64
+	index      []uint32
 }
 
 func (p *pair) Judge(stats []Stats) Verdict {
@@ -210,16 +149,49 @@ func (p *pair) Judge(stats []Stats) Verdict {
 }
 
 func (p *pair) Apply(columns []key.Vector, pass []byte) {
-	for row := range pass {
-		a := key.WidenValue(columns[p.columns[0]].Row(row), p.types[0], p.common)
-		b := key.WidenValue(columns[p.columns[1]].Row(row), p.types[1], p.common)
-		pass[row] = bit(!a.Null && !b.Null && p.holds[p.common.Compare(a, b)+1])
+	a, b := &columns[p.columns[0]], &columns[p.columns[1]]
+	if a.Len() == 0 || b.Len() == 0 {
+		fill(pass, false)
+		return
+	}
+	left, right := p.side(0, a), p.side(1, b)
+	holds := [4]byte{bit(p.holds[0]), bit(p.holds[1]), bit(p.holds[2])}
+	for row := range left.Spans {
+		pass[row] = holds[p.common.Compare(left.At(row), right.At(row))+1]
+	}
+	others := ranks(p.common, &p.ranks[1], right.Words)
+	for row, rank := range ranks(p.common, &p.ranks[0], left.Words) {
+		pass[row] = holds[(bit(rank >= others[row])+bit(rank > others[row]))%4]
+	}
+	for _, v := range []*key.Vector{a, b} {
+		if null := uint32(v.Len()); kernel.Max(v.Index) == null {
+			for row, i := range v.Index {
+				pass[row] &= bit(i != null)
+			}
+		}
 	}
 }
 
+// side returns a value of the common type for each row. NULL gets one of the others.
+func (p *pair) side(i int, v *key.Vector) key.Values {
+	rows := *v
+	if last := uint32(v.Len() - 1); kernel.Max(v.Index) > last {
+		p.index = kernel.Resize(p.index, len(v.Index))
+		for row, at := range v.Index {
+			p.index[row] = min(at, last)
+		}
+		rows.Index = p.index
+	}
+	return key.WidenValues(&p.wide[i], rows.Present(&p.rows[i]), p.types[i], p.common)
+}
+
 func fill(pass []byte, passes bool) {
-	for i := range pass {
-		pass[i] = bit(passes)
+	if !passes {
+		clear(pass)
+		return
+	}
+	for n := copy(pass, []byte{1}); n < len(pass); n *= 2 {
+		copy(pass[n:], pass[:n])
 	}
 }
 

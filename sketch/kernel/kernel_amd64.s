@@ -4,12 +4,6 @@
 #include "textflag.h"
 #include "vector_amd64.h"
 
-// KEEP appends the lanes of z that K1 names to the BX values at base.
-#define KEEP(z, base) VPCOMPRESSD.Z z, K1, Z0; VMOVDQU32 Z0, (base)(BX*4)
-
-// KEPT adds their number to BX.
-#define KEPT KMOVW K1, AX; POPCNTL AX, AX; ADDQ AX, BX
-
 TEXT ·below(SB), NOSPLIT, $0-48
 	MOVQ         dst+0(FP), DI
 	MOVQ         hashes+8(FP), SI

@@ -37,7 +37,11 @@ func results(seed uint64) map[string]any {
 	found := Split(early, late, lateRows, hashes, seeds, rng.Uint32())
 	packed, most := slices.Concat(data, data), uint32(0)
 	low, high := Bounds(append(words[:n:n], 0))
+	pass := make([]byte, n)
+	Within(pass, words, int64(rng.Uint64())>>rng.IntN(64), rng.Uint64()>>rng.IntN(3))
 	return map[string]any{
+		"Within":            pass,
+		"Passing":           Passing(make([]uint32, n), pass),
 		"Strangers":         Strangers(make([]uint32, n), hashes, owners, seed%2 == 0),
 		"Split":             []any{early[:n-found], late[:found], lateRows[:found]},
 		"Unpack":            onto(func(h []uint32) { most = Unpack(h, packed, uint(1+seed%32)) }),

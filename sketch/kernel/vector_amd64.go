@@ -27,6 +27,12 @@ func sparkLongs(hashes *uint32, words *int64, n int)
 func sparkStrings(hashes *uint32, data *byte, spans *Span, n int)
 
 //go:noescape
+func within(pass *byte, words *int64, n int, low int64, span uint64)
+
+//go:noescape
+func passing(dst *uint32, pass *byte, n int) int
+
+//go:noescape
 func pmod(hashes *uint32, n int, divisor, inverse float64)
 
 //go:noescape

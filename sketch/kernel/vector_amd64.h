@@ -22,6 +22,12 @@
 	VPMAXUD X1, X0, X0; \
 	VMOVD X0, AX
 
+// KEEP appends the lanes of z that K1 names to the BX values at base.
+#define KEEP(z, base) VPCOMPRESSD.Z z, K1, Z0; VMOVDQU32 Z0, (base)(BX*4)
+
+// KEPT adds their number to BX.
+#define KEPT KMOVW K1, AX; POPCNTL AX, AX; ADDQ AX, BX
+
 // HALVES makes Z30 and Z31 the permutations that pick the low and the high
 // halves of the words in two vectors.
 #define HALVES \

@@ -13,6 +13,8 @@ func linkAll(hashes, column *uint64, n int)                                  { p
 func sparkInts(hashes *uint32, words *int64, n int)                          { panic(noVectors) }
 func sparkLongs(hashes *uint32, words *int64, n int)                         { panic(noVectors) }
 func sparkStrings(hashes *uint32, data *byte, spans *Span, n int)            { panic(noVectors) }
+func within(pass *byte, words *int64, n int, low int64, span uint64)         { panic(noVectors) }
+func passing(dst *uint32, pass *byte, n int) int                             { panic(noVectors) }
 func pmod(hashes *uint32, n int, divisor, inverse float64)                   { panic(noVectors) }
 func below(dst *uint32, hashes *uint64, n int, shift uint, limit uint64) int { panic(noVectors) }
 func greatest(values *uint32, n int) uint32                                  { panic(noVectors) }

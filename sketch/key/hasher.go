@@ -62,8 +62,7 @@ func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 	v, known := &b[c], &h.strings[c]
 	switch {
 	case v.Index == nil:
-		kernel.HashWords(dst, v.Words)
-		kernel.HashStrings(dst, v.Data, v.Spans)
+		v.Hash(dst)
 	case h.types[c].IsBytes():
 		if known.stale(v) {
 			kernel.HashStrings(known.hashes, v.Data, v.Spans)
@@ -77,6 +76,12 @@ func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 		kernel.HashWords(dst, *words)
 		v.eachNull(func(row int) { dst[row] = nullHash })
 	}
+}
+
+// Hash stores in dst the hash that each value has as a key.
+func (v *Values) Hash(dst []uint64) {
+	kernel.HashWords(dst, v.Words)
+	kernel.HashStrings(dst, v.Data, v.Spans)
 }
 
 // SparkHash returns [Types.SparkHash] of each row of the batch that was last

@@ -29,15 +29,20 @@ def meaning(value: object) -> object:
 
 
 def top_problems(key: Any, rows: Rows, floor: int = 0) -> Iterator[str]:
-    """Compares auron's heaviest keys with a peer's. It may miss those at or under a floor."""
+    """Compares auron's heaviest keys with a peer's.
+
+    Given auron's floor, keys whose rows are closer than that may change places.
+    """
+    estimates = [group["rows"] for group in key["top"]]
     listed = {tuple(map(meaning, group["value"])): group["rows"] for group in key["top"]}
+    least = floor and floor + estimates[-1]["estimate"]
     for rank, (*values, text) in enumerate(rows):
         count, found = int(text), listed.get(tuple(map(meaning, values)))
-        due = count > floor
-        if due and not (rank < len(listed) and holds(key["top"][rank]["rows"], count)):
+        places = estimates if floor else estimates[rank : rank + 1]
+        if count > least and not any(holds(estimate, count) for estimate in places):
             yield f"the key of rank {rank} has {count} rows, and auron lists none such"
         # Keys that tie with the last one listed may differ.
-        due = due and count > int(rows[-1][-1]) and not UNNAMED & set(key["types"])
+        due = count > max(least, int(rows[-1][-1])) and not UNNAMED & set(key["types"])
         if (found or due) and not (found and holds(found, count)):
             yield f"{values} has {count} rows, and auron gives {found}"
 

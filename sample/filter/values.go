@@ -1,0 +1,158 @@
+package filter
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
+)
+
+// valueTest is a test of values that are not NULL.
+type valueTest interface {
+	// between tells which values from low to high pass.
+	between(low, high key.Value) Verdict
+	apply(values *key.Values, pass []byte)
+}
+
+// anyValue passes every value, or none.
+type anyValue bool
+
+func (a anyValue) between(_, _ key.Value) Verdict { return verdictOf(bool(a)) }
+
+func (a anyValue) apply(_ *key.Values, pass []byte) { fill(pass, bool(a)) }
+
+// comparedTo compares values with one. Some outcomes hold, but not all.
+type comparedTo struct {
+	t     key.Type
+	value key.Value
+	holds outcomes
+	ranks []int64
+}
+
+func (c *comparedTo) between(low, high key.Value) Verdict {
+	from, to := c.t.Compare(low, c.value), c.t.Compare(high, c.value)
+	verdict := verdictOf(c.holds[to+1])
+	for order := from; order < to; order++ {
+		verdict = either(verdict, verdictOf(c.holds[order+1]))
+	}
+	return verdict
+}
+
+func (c *comparedTo) apply(values *key.Values, pass []byte) {
+	if !c.t.IsBytes() {
+		c.applyToRanks(ranks(c.t, &c.ranks, values.Words), c.t.Rank(c.value.Word), pass)
+		return
+	}
+	// Most strings differ from the value in their first eight bytes.
+	c.ranks = kernel.Resize(c.ranks, len(values.Spans))
+	var own int64
+	if !c.t.IsWideDecimal() {
+		own = prefix([]byte(c.value.Bytes))
+		for i := range c.ranks {
+			c.ranks[i] = prefix(values.Bytes(i))
+		}
+	} else {
+		clear(c.ranks)
+	}
+	c.applyToRanks(c.ranks, own, pass)
+	for i, rank := range c.ranks {
+		if rank == own {
+			pass[i] = bit(c.holds[c.t.Compare(values.At(i), c.value)+1])
+		}
+	}
+}
+
+func (c *comparedTo) applyToRanks(ranks []int64, own int64, pass []byte) {
+	// Those that pass lie in one range, which wraps around for <>.
+	low, high := own+int64(bit(!c.holds[1])), own-int64(bit(!c.holds[1]))
+	switch {
+	case c.holds[0] == c.holds[2]:
+	case c.holds[0] && high <= own:
+		low = math.MinInt64
+	case c.holds[2] && low >= own:
+		high = math.MaxInt64
+	default: // beyond the least or the greatest word
+		fill(pass, false)
+		return
+	}
+	kernel.Within(pass, ranks, low, uint64(high-low))
+}
+
+// ranks returns [key.Type.Rank] of each word, in buf unless they are the same.
+func ranks(t key.Type, buf *[]int64, words []int64) []int64 {
+	if !t.IsFloat() {
+		return words
+	}
+	*buf = kernel.Resize(*buf, len(words))
+	for i, word := range words {
+		(*buf)[i] = t.Rank(word)
+	}
+	return *buf
+}
+
+// prefix returns a number that sorts as the first eight bytes do.
+func prefix(b []byte) int64 {
+	var word uint64
+	if cap(b) >= 8 {
+		word = binary.BigEndian.Uint64(b[:8]) &^ (math.MaxUint64 >> (8 * uint(len(b))))
+	} else {
+		for i, c := range b {
+			word |= uint64(c) << (56 - 8*uint(i))
+		}
+	}
+	return int64(word) ^ math.MinInt64
+}
+
+// among looks values up in a sorted list, if their hashes say that they may be there.
+type among struct {
+	t       key.Type
+	values  []key.Value
+	negated bool
+
+	hashed []byte // 1 at the low bits of each value's hash
+	hashes []uint64
+	likely []uint32
+}
+
+func newAmong(t key.Type, values []key.Value, negated bool) *among {
+	slices.SortFunc(values, t.Compare)
+	a := &among{t: t, values: values, negated: negated, hashed: make([]byte, 1<<min(20, 8+bits.Len(uint(len(values)))))}
+	var listed key.Values
+	for _, v := range values {
+		listed.Append(t, v)
+	}
+	for _, hash := range a.hash(&listed) {
+		a.hashed[hash&uint64(len(a.hashed)-1)] = 1
+	}
+	return a
+}
+
+func (a *among) hash(values *key.Values) []uint64 {
+	a.hashes = kernel.Resize(a.hashes, values.Len())
+	values.Hash(a.hashes)
+	return a.hashes
+}
+
+func (a *among) between(low, high key.Value) Verdict {
+	i, found := slices.BinarySearchFunc(a.values, low, a.t.Compare)
+	if low == high || i == len(a.values) || a.t.Compare(a.values[i], high) > 0 {
+		return verdictOf(found != a.negated)
+	}
+	return Some
+}
+
+func (a *among) apply(values *key.Values, pass []byte) {
+	hashed := a.hashed
+	for i, hash := range a.hash(values) {
+		pass[i] = hashed[hash&uint64(len(hashed)-1)]
+	}
+	a.likely = kernel.Passing(kernel.Resize(a.likely, len(pass)), pass)
+	fill(pass, a.negated)
+	for _, i := range a.likely {
+		_, found := slices.BinarySearchFunc(a.values, values.At(int(i)), a.t.Compare)
+		pass[i] = bit(found != a.negated)
+	}
+}
