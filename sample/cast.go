@@ -1,24 +1,21 @@
 package sample
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
-// converter rewrites the vectors of one column. It converts a dictionary once.
+// converter casts the vectors of one column. It casts a dictionary once.
 type converter struct {
-	to key.Type
-	// convert gives the new value of each value, NULL included.
-	convert func(key.Value) key.Value
+	from, to key.Type
+	ansi     bool
 
-	source  uint64 // the dictionary that out and places are for
-	out     key.Vector
-	places  []uint32 // in out of each of the source's values, and then of NULL
-	index   []uint32
-	hasNull bool
+	source uint64 // the dictionary that out and places are for
+	out    key.Vector
+	failed []uint32 // the source's values that became NULL
+	places []uint32 // if there are any, the place in out of each value, and then of NULL
+	index  []uint32
 }
 
 func (c *converter) apply(v *key.Vector) key.Vector {
@@ -27,38 +24,32 @@ func (c *converter) apply(v *key.Vector) key.Vector {
 	}
 	out := c.out
 	switch {
-	case v.Index != nil:
-		c.index = kernel.Resize(c.index, len(v.Index)+1)[:len(v.Index)] // never nil
-		for row, i := range v.Index {
-			c.index[row] = c.places[i]
-		}
-		out.Index = c.index
-	case c.hasNull || out.Len() > v.Len():
+	case len(c.failed) == 0:
+		out.Index = v.Index
+	case v.Index == nil:
 		out.Index = c.places[:v.Len()]
+	default:
+		c.index = kernel.Resize(c.index, len(v.Index)+1) // never nil
+		out.Index = pick(c.index, c.places, v.Index)
 	}
 	return out
 }
 
 func (c *converter) load(v *key.Vector) {
-	const null = ^uint32(0)
-	c.out.Reset()
 	if c.source, c.out.Dictionary = v.Dictionary, 0; v.Dictionary != 0 {
 		c.out.Dictionary = parquet.NewDictionary()
 	}
-	c.places = kernel.Resize(c.places, v.Len()+1)
-	for i := range c.places {
-		value := key.Null
-		if i < v.Len() {
-			value = v.At(i)
-		}
-		if value, c.places[i] = c.convert(value), null; !value.Null {
-			c.places[i] = uint32(c.out.Len())
-			c.out.Append(c.to, value)
-		}
+	if c.failed = key.CastValues(&c.out.Values, &v.Values, c.from, c.to, c.ansi, c.failed[:0]); len(c.failed) == 0 {
+		return
 	}
-	c.hasNull = slices.Contains(c.places[:v.Len()], null)
-	for i, place := range c.places {
-		c.places[i] = min(place, uint32(c.out.Len()))
+	c.places = kernel.Resize(c.places, v.Len()+1)
+	failed, next := c.failed, uint32(0)
+	for i := range c.places {
+		if len(failed) > 0 && int(failed[0]) == i {
+			c.places[i], failed = uint32(c.out.Len()), failed[1:]
+		} else {
+			c.places[i], next = next, next+1
+		}
 	}
 }
 
@@ -69,7 +60,7 @@ func newCasts(from, to key.Types, ansi bool) casts {
 	c := make(casts, len(to))
 	for i := range to {
 		if !key.CastKeepsForm(from[i], to[i]) {
-			c[i] = &converter{to: to[i], convert: func(v key.Value) key.Value { return key.Cast(v, from[i], to[i], ansi) }}
+			c[i] = &converter{from: from[i], to: to[i], ansi: ansi}
 		}
 	}
 	return c

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
@@ -15,7 +16,7 @@ type router struct {
 	found sketch.JoinSide
 
 	hasher   *key.Hasher
-	nullSafe []converter // two for each column
+	nullSafe []nullSplitter // for each column
 	cast     key.Batch
 	expanded key.Batch
 	hashes   []uint64
@@ -35,27 +36,43 @@ func (j *joining) newRouter(next sketch.Sink) *router {
 	r.casts = newCasts(j.side.Stored, j.types, j.ANSI)
 	if j.NullSafe {
 		for _, t := range j.types {
-			r.nullSafe = append(r.nullSafe, nullSafeConverters(t)...)
+			r.nullSafe = append(r.nullSafe, nullSplitter{t: t})
 		}
 		r.hasher = key.NewHasher(j.types.NullSafe())
 	}
 	return r
 }
 
-func nullSafeConverters(t key.Type) []converter {
-	orZero := func(v key.Value) key.Value {
-		if v.Null {
-			return t.Zero()
-		}
-		return v
+// nullSplitter makes of a column the two by which Spark shuffles it under <=>:
+// its value, or its type's zero for NULL, and whether it is NULL.
+type nullSplitter struct {
+	t      key.Type
+	source uint64 // the dictionary that orZero is for
+	orZero key.Vector
+	isNull []int64
+}
+
+func (s *nullSplitter) split(v *key.Vector) (orZero, isNull key.Vector) {
+	s.isNull = kernel.Resize(s.isNull, v.Rows())
+	clear(s.isNull)
+	if isNull.Words = s.isNull; v.Index == nil {
+		return *v, isNull
 	}
-	isNull := func(v key.Value) key.Value {
-		if v.Null {
-			return key.Value{Word: 1}
-		}
-		return key.Value{}
+	null := uint32(v.Len())
+	for row, i := range v.Index {
+		s.isNull[row] = int64((null - 1 - i) >> 31)
 	}
-	return []converter{{to: t, convert: orZero}, {to: key.Type{Kind: key.Boolean}, convert: isNull}}
+	// The zero goes where NULL's place is: after the values.
+	if z := &s.orZero; v.Dictionary == 0 || v.Dictionary != s.source {
+		z.Words, z.Data, z.Spans = append(z.Words[:0], v.Words...), z.Data[:0], z.Spans[:0]
+		for i := range v.Spans {
+			z.Append(s.t, v.At(i))
+		}
+		z.Append(s.t, s.t.Zero())
+		s.source, z.Dictionary = v.Dictionary, parquet.NewDictionary()
+	}
+	s.orZero.Index = v.Index
+	return s.orZero, isNull
 }
 
 func weightAt(weights []uint32, row int) int64 {
@@ -74,7 +91,7 @@ func (r *router) Add(stored key.Batch, weights []uint32) {
 	r.casts.apply(r.cast)
 	hasNulls := r.cast.HasNulls()
 	if !r.join.routed && (hasNulls || r.join.NullSafe) {
-		r.route(stored, weights)
+		r.route(stored, weights, hasNulls)
 	}
 	if len(stored) == 1 && hasNulls {
 		weights = r.setNullsApart(weights)
@@ -84,12 +101,13 @@ func (r *router) Add(stored key.Batch, weights []uint32) {
 	}
 }
 
-func (r *router) route(stored key.Batch, weights []uint32) {
+func (r *router) route(stored key.Batch, weights []uint32, hasNulls bool) {
 	batch := r.cast
 	if r.join.NullSafe {
 		r.expanded = r.expanded[:0]
 		for i := range r.nullSafe {
-			r.expanded = append(r.expanded, r.nullSafe[i].apply(&r.cast[i/2]))
+			orZero, isNull := r.nullSafe[i].split(&r.cast[i])
+			r.expanded = append(r.expanded, orZero, isNull)
 		}
 		batch = r.expanded
 	}
@@ -97,20 +115,30 @@ func (r *router) route(stored key.Batch, weights []uint32) {
 	r.hasher.Hash(r.hashes, batch)
 	reducers := r.hasher.SparkHash(batch)
 	kernel.Pmod(reducers, len(r.found.Loads))
-	for row, at := range reducers {
-		rows := weightAt(weights, row)
-		switch {
-		case r.join.NullSafe:
-			r.found.Loads[at] += rows
-		case stored.HasNull(row):
-			r.found.Missing[at] += rows
-		case r.cast.HasNull(row):
-			r.found.Failed[at] += rows
+	if r.join.NullSafe {
+		for row, at := range reducers {
+			r.found.Loads[at] += weightAt(weights, row)
 		}
-		for i, c := range r.casts {
-			if c != nil && c.hasNull && r.cast[i:i+1].HasNull(row) && !stored[i:i+1].HasNull(row) {
-				r.found.Uncastable[i] += rows
-			}
+	}
+	for row := 0; hasNulls && row < len(reducers); row++ {
+		if r.cast.HasNull(row) {
+			r.countNull(stored, row, reducers[row], weightAt(weights, row))
+		}
+	}
+}
+
+// countNull counts a row that has a NULL after the cast.
+func (r *router) countNull(stored key.Batch, row int, reducer uint32, rows int64) {
+	switch {
+	case r.join.NullSafe:
+	case stored.HasNull(row):
+		r.found.Missing[reducer] += rows
+	default:
+		r.found.Failed[reducer] += rows
+	}
+	for i, c := range r.casts {
+		if c != nil && r.cast[i:i+1].HasNull(row) && !stored[i:i+1].HasNull(row) {
+			r.found.Uncastable[i] += rows
 		}
 	}
 }

@@ -23,6 +23,12 @@ var nan = key.Value{Word: key.FloatWord(math.NaN())}
 func (l *Leaf) fromFixed(buf *key.Values, stored []byte) (key.Values, error) {
 	n := len(stored) / l.width
 	switch {
+	case l.physical == format.FixedLenByteArray && l.Type.Kind == key.Decimal && !l.Type.IsWideDecimal() && l.width <= 8:
+		buf.Words = kernel.Resize(buf.Words, n)
+		for i := range buf.Words {
+			buf.Words[i] = key.UnscaledWord(stored[i*l.width:][:l.width])
+		}
+		return key.Values{Words: buf.Words}, nil
 	case l.physical == format.FixedLenByteArray && l.reading != asFloat16:
 		buf.Spans = kernel.Resize(buf.Spans, n)
 		for i := range buf.Spans {
@@ -143,11 +149,7 @@ func (l *Leaf) fromBytes(buf *key.Values, data []byte) (key.Values, error) {
 			return key.Values{}, errors.New("a decimal does not fit its type")
 		}
 		if !wide {
-			word := int64(int8(digits[0]))
-			for _, b := range digits[1:] {
-				word = word<<8 | int64(b)
-			}
-			buf.Words = append(buf.Words, word)
+			buf.Words = append(buf.Words, key.UnscaledWord(digits))
 		}
 	}
 	if wide {

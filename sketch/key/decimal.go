@@ -2,6 +2,7 @@ package key
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math/big"
 	"strings"
 )
@@ -9,6 +10,9 @@ import (
 // SignPadding returns how many leading bytes of a big-endian two's complement
 // number only repeat its sign.
 func SignPadding(b []byte) int {
+	if len(b) == 16 {
+		return 16 - signedSize(binary.BigEndian.Uint64(b), binary.BigEndian.Uint64(b[8:]))
+	}
 	n := 0
 	for n+1 < len(b) && b[n] == byte(int8(b[n+1])>>7) {
 		n++

@@ -63,9 +63,6 @@ func WidenValues(buf *Values, src Values, from, to Type) Values {
 	if sameForm(from, to) {
 		return src
 	}
-	buf.Reset()
-	for i := range src.Len() {
-		buf.Append(to, WidenValue(src.At(i), from, to))
-	}
+	convertValues(buf, &src, from, to, func(i int) { buf.Append(to, WidenValue(src.At(i), from, to)) })
 	return *buf
 }
