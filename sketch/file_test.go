@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -113,7 +114,33 @@ const zeroRun = "\xfe\xfe0"
 
 var zeros = make([]byte, 512)
 
-// FuzzProfile requires that any body be refused, or else be advised on, merged and saved without a panic.
+// checkBody requires that a body be refused, or else be advised on, merged,
+// joined and saved without a panic. It reports whether it was accepted.
+func checkBody(t *testing.T, body []byte) bool {
+	var table, again sketch.Table
+	if table.UnmarshalBinary(sealed(t, body)) != nil {
+		return false
+	}
+	job := report.DefaultJob()
+	job.TargetSize, table.Survey = 64, new(sketch.Survey)
+	r := advice.Skew(&table, job)
+	if err := errors.Join(render.Text(io.Discard, r), render.JSON(io.Discard, r), again.UnmarshalBinary(save(t, &table))); err != nil {
+		t.Fatal(err)
+	}
+	for i := range again.Origin.Sources {
+		again.Origin.Sources[i].ID++
+	}
+	again.Origin.Missing()
+	if side, err := again.JoinSide(sketch.Cast{Types: again.Keys[0].Types}); err == nil {
+		advice.Join(sketch.NewJoin(side, side, false), report.JoinSpec{How: report.LeftOuter}, job)
+	}
+	_ = table.Merge(&again)
+	table.Keys[0].SetPartitions(11)
+	advice.Skew(&table, job)
+	return true
+}
+
+// Run it with -fuzzminimizetime=0, since the inputs are large.
 func FuzzProfile(f *testing.F) {
 	small := tableOf(profile(f, [][]int64{{1, 1, 1, 2}, {3, 1}}, 1), 1, sketch.Shard{Index: 1, Count: 3})
 	for _, file := range [][]byte{save(f, small), fixture(f, "v1.auron")} {
@@ -122,25 +149,31 @@ func FuzzProfile(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_ = new(sketch.Table).UnmarshalBinary(data)
-		file := sealed(t, bytes.ReplaceAll(data, []byte(zeroRun), zeros))
-		var table, again sketch.Table
-		if table.UnmarshalBinary(file) != nil {
-			return
-		}
-		job := report.DefaultJob()
-		job.TargetSize = 64
-		r := advice.Skew(&table, job)
-		if err := errors.Join(render.Text(io.Discard, r), render.JSON(io.Discard, r), again.UnmarshalBinary(save(t, &table))); err != nil {
-			t.Fatal(err)
-		}
-		for i := range again.Origin.Sources {
-			again.Origin.Sources[i].ID++
-		}
-		_ = table.Merge(&again)
-		table.Keys[0].SetPartitions(11)
-		advice.Skew(&table, job)
-		table.Origin.Missing()
+		checkBody(t, bytes.ReplaceAll(data, []byte(zeroRun), zeros))
 	})
+}
+
+// This is a seeded stretch of what the fuzzer does, for every run of the tests.
+func TestChangedBodies(t *testing.T) {
+	body, rng, accepted := bodyOf(t, fixture(t, "v1.auron")), rand.New(rand.NewPCG(8, 8)), 0
+	var places []int
+	for at, b := range body {
+		if b != 0 {
+			places = append(places, at)
+		}
+	}
+	const tries = 600
+	for range tries {
+		changed := slices.Clone(body)
+		at := places[rng.IntN(len(places))]
+		changed[at] = []byte{0, 0xff, 0x7f, changed[at] + 1, changed[at] - 1, changed[at] ^ 0x20, byte(rng.Uint32())}[rng.IntN(7)]
+		if checkBody(t, changed) {
+			accepted++
+		}
+	}
+	if accepted < tries/10 || accepted > tries*9/10 {
+		t.Errorf("%d of %d changes were accepted, which tests too little of one outcome", accepted, tries)
+	}
 }
 
 // The figures are those of the tables in testdata/profiles/generate.py.
