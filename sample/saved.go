@@ -1,15 +1,17 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/storage"
@@ -78,27 +80,39 @@ func profilesAt(ctx context.Context, locator *storage.Locator, location string) 
 
 // Load reads one or more saved profiles, and merges them. Its memory does not grow with their number.
 func Load(ctx context.Context, files ...storage.File) (all *sketch.Table, err error) {
-	// One decodes while another merges, which takes about as long.
-	err = inOrder(ctx, min(2, runtime.GOMAXPROCS(0)), len(files), func(ctx context.Context, _, i int) (*sketch.Table, error) {
-		return loadProfile(ctx, files[i])
-	}, func(i int, t *sketch.Table) error {
-		if all == nil {
-			all = t
-			return nil
-		}
-		earlier := files[0].Name()
-		if i > 1 {
-			earlier = fmt.Sprintf("the %d profiles before it", i)
-		}
-		if err := all.Merge(t); err != nil {
-			return fmt.Errorf("cannot merge %s with %s: %w", files[i].Name(), earlier, err)
-		}
-		return nil
-	})
-	if err == nil && all == nil {
-		err = errors.New("no profile given")
+	if len(files) == 0 {
+		return nil, errors.New("no profile given")
 	}
-	return all, err
+	// One profile is read while the one before it is merged, which takes about as long.
+	var last *sketch.Table
+	for i := 0; i <= len(files) && err == nil; i++ {
+		var next *sketch.Table
+		var reading errgroup.Group
+		if i < len(files) {
+			reading.Go(func() (err error) {
+				next, err = loadProfile(ctx, files[i])
+				return err
+			})
+		}
+		if all == nil {
+			all = last
+		} else if err = all.Merge(last); err != nil {
+			err = fmt.Errorf("cannot merge %s with %s: %w", files[i-1].Name(), nameAll(files[:i-1]), err)
+		}
+		err = cmp.Or(err, reading.Wait(), ctx.Err())
+		last = next
+	}
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+func nameAll(files []storage.File) string {
+	if len(files) == 1 {
+		return files[0].Name()
+	}
+	return fmt.Sprintf("the %d profiles before it", len(files))
 }
 
 func loadProfile(ctx context.Context, f storage.File) (*sketch.Table, error) {

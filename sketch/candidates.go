@@ -1,6 +1,9 @@
 package sketch
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A count-min stores no keys, so the heavy ones are named block by block: a
 // block of n rows names each key that has more than n/blockShare of them, with
@@ -54,6 +57,10 @@ type candidates struct {
 	ledger *ledger
 	// usual is the estimate for a key of which nothing is known.
 	usual int64
+
+	// What a merge works in.
+	spare   list[candidate]
+	credits []uint64
 }
 
 // ledger is a count-min of the rows of every sighting, whether or not its key
@@ -125,10 +132,22 @@ func (c *candidates) rows(hash uint64) Estimate {
 	return Estimate{Estimate: c.usual, High: c.slack + 2*loss}
 }
 
+// find returns what is known of a key, or nil. A list that was read from a
+// file or merged has no hash table, and is in the order of its hashes.
+func (c *candidates) find(hash uint64) *candidate {
+	if c.slots == nil {
+		return c.search(hash)
+	}
+	return c.tally.find(hash)
+}
+
 // addHeavy takes in rows of the row group that has the given positive number.
 func (c *candidates) addHeavy(h *Heavy, group int64) {
 	if h.slack == 0 && len(h.entries) == 0 {
 		return
+	}
+	if c.slots == nil {
+		c.index(c.list)
 	}
 	c.slack, c.runs = c.slack+h.slack, c.runs+1
 	for i := range h.entries {
@@ -163,11 +182,39 @@ func (c *candidates) merge(other *candidates) {
 		c.openLedger()
 		c.ledger.take(other)
 	}
-	for i := range other.entries {
-		e := &other.entries[i]
-		c.upsert(e.hash, other.name(e)).add(e.value)
+	// Both lists are walked in the order of their hashes, which misses the cache far less than a table would.
+	own, more := c.sorted(), other.sorted()
+	credits := c.credits[:0]
+	eachOfBoth(&own, &more, func(_ *list[candidate], e *entry[candidate], twin *candidate) {
+		if credits = append(credits, uint64(e.value.credit)); twin != nil {
+			credits[len(credits)-1] += uint64(twin.credit)
+		}
+	})
+	if len(credits) > maxCandidates && c.ledger == nil {
+		c.openLedger()
+		c.ledger.take(other)
 	}
-	c.prune()
+	charge, out := charge(credits), c.spare
+	out.clear()
+	out.entries = slices.Grow(out.entries, min(len(credits), maxCandidates))
+	eachOfBoth(&own, &more, func(from *list[candidate], e *entry[candidate], twin *candidate) {
+		k := e.value
+		if twin != nil {
+			k.add(*twin)
+		}
+		if k.credit -= charge; k.credit > 0 {
+			out.add(e.hash, from.name(e), k)
+		}
+	})
+	c.tally, c.spare, c.credits = tally[candidate]{list: out}, own, credits
+}
+
+// charge returns what to take from every key's credit, of which it reorders the list. It is zero if the keys all fit.
+func charge(credits []uint64) int64 {
+	if len(credits) <= maxCandidates {
+		return 0
+	}
+	return int64(nthSmallest(credits, len(credits)-keptCandidates))
 }
 
 func (c *candidates) prune() {
@@ -179,7 +226,7 @@ func (c *candidates) prune() {
 	for i := range c.entries {
 		credits[i] = uint64(c.entries[i].value.credit)
 	}
-	charge := int64(nthSmallest(credits, len(credits)-keptCandidates))
+	charge := charge(credits)
 	c.keep(func(e *entry[candidate]) bool {
 		e.value.credit -= charge
 		return e.value.credit > 0

@@ -142,16 +142,26 @@ func (r *reader) number(most int64) int64 {
 	return int64(n)
 }
 
+// small reads a number if it takes one byte, as most do. Unlike number, it is inlined.
+func (r *reader) small() (n int64, ok bool) {
+	if ok = len(r.data) > 0 && r.data[0] < 0x80; ok {
+		n, r.data = int64(r.data[0]), r.data[1:]
+	}
+	return n, ok
+}
+
 // numbers fills a list with numbers that add up to at most the given one, and returns their sum.
 func (r *reader) numbers(ns []int64, most int64) (sum int64) {
 	for i := range ns {
-		if len(r.data) > 0 && r.data[0] == 0 { // memory that is never written costs nothing
-			r.data = r.data[1:]
-			continue
+		n, small := r.small()
+		if !small {
+			n = r.number(max(0, most-sum))
 		}
-		ns[i] = r.number(most - sum)
-		sum += ns[i]
+		if n != 0 { // memory that is never written costs nothing
+			ns[i], sum = n, sum+n
+		}
 	}
+	r.require(sum <= most)
 	return sum
 }
 

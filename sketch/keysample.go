@@ -1,7 +1,6 @@
 package sketch
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -34,11 +33,10 @@ func (s *keySample) share() float64 { return min(float64(s.limit)/math.MaxUint64
 
 // rows returns the count of a key whose hash is within the limit.
 func (s *keySample) rows(hash uint64) int64 {
-	i, found := slices.BinarySearchFunc(s.entries, hash, func(e entry[int64], h uint64) int { return cmp.Compare(e.hash, h) })
-	if !found {
-		return 0
+	if rows := s.search(hash); rows != nil {
+		return *rows
 	}
-	return s.entries[i].value
+	return 0
 }
 
 // merge takes in counts, in the order of their hashes, that cover every hash up to limit.

@@ -1,7 +1,6 @@
 package sketch
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -88,10 +87,7 @@ func (p *Profile) readRegisters(r *reader) {
 
 // writeList writes a count, the names end to end, and then each field of all the entries.
 func writeList[T any](w *writer, l list[T], fields ...func(*T) *int64) {
-	order := func(a, b entry[T]) int { return cmp.Compare(a.hash, b.hash) }
-	if !slices.IsSortedFunc(l.entries, order) {
-		l.entries = slices.SortedFunc(slices.Values(l.entries), order)
-	}
+	l = l.sorted()
 	w.number(int64(len(l.entries)))
 	names := make([]byte, 0, len(l.names))
 	for i := range l.entries {
@@ -122,7 +118,11 @@ func readList[T any](r *reader, types key.Types, most int, fields ...func(*T) *i
 	r.require(int(end) == len(l.names))
 	for _, field := range fields {
 		for i := range l.entries {
-			*field(&l.entries[i].value) = r.number(maxRows)
+			if n, small := r.small(); !small {
+				*field(&l.entries[i].value) = r.number(maxRows)
+			} else if n != 0 {
+				*field(&l.entries[i].value) = n
+			}
 		}
 	}
 	if r.failed {
@@ -196,12 +196,12 @@ func (p *Profile) writeCandidates(w *writer) {
 func (p *Profile) readCandidates(r *reader) {
 	c := &p.candidates
 	c.slack, c.runs = r.number(p.rows), r.number(p.rows)
-	c.index(readList(r, p.Types, maxCandidates, candidateFields...))
+	c.list = readList(r, p.Types, maxCandidates, candidateFields...)
 	rest := p.rows
 	for i := range c.entries {
 		k := &c.entries[i].value
 		rest -= k.rows
-		r.require(rest >= 0 && k.covered <= c.slack && max(k.credit, k.peak, k.runs) <= k.rows)
+		r.require(rest >= 0 && k.credit > 0 && k.covered <= c.slack && max(k.credit, k.peak, k.runs) <= k.rows)
 	}
 }
 
@@ -224,7 +224,7 @@ func (p *Profile) readLedger(r *reader) {
 // Recounted keys are known by their hashes alone.
 func (p *Profile) writeRecounted(w *writer) {
 	w.number(int64(len(p.recounted.entries)))
-	for _, e := range slices.SortedFunc(slices.Values(p.recounted.entries), func(a, b entry[int64]) int { return cmp.Compare(a.hash, b.hash) }) {
+	for _, e := range p.recounted.sorted().entries {
 		w.word(e.hash)
 		w.number(e.value)
 	}

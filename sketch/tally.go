@@ -1,8 +1,10 @@
 package sketch
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
 
 	"github.com/auron/auron/sketch/key"
 )
@@ -28,6 +30,41 @@ func (l *list[T]) add(hash uint64, name key.Name, value T) {
 }
 
 func (l *list[T]) clear() { l.entries, l.names = l.entries[:0], l.names[:0] }
+
+// sorted returns the list in the order of its hashes. It leaves l as it is.
+func (l *list[T]) sorted() list[T] {
+	for i := 1; i < len(l.entries); i++ {
+		if l.entries[i-1].hash > l.entries[i].hash {
+			return list[T]{slices.SortedFunc(slices.Values(l.entries), func(a, b entry[T]) int { return cmp.Compare(a.hash, b.hash) }), l.names}
+		}
+	}
+	return *l
+}
+
+// search returns the value of a key in a sorted list, or nil.
+func (l *list[T]) search(hash uint64) *T {
+	if i := sort.Search(len(l.entries), func(i int) bool { return l.entries[i].hash >= hash }); i < len(l.entries) && l.entries[i].hash == hash {
+		return &l.entries[i].value
+	}
+	return nil
+}
+
+// eachOfBoth visits each key of two sorted lists once, in order. If both have it, twin is the second's value.
+func eachOfBoth[T any](a, b *list[T], visit func(from *list[T], e *entry[T], twin *T)) {
+	for i, j := 0, 0; i < len(a.entries) || j < len(b.entries); {
+		switch {
+		case j == len(b.entries) || i < len(a.entries) && a.entries[i].hash < b.entries[j].hash:
+			visit(a, &a.entries[i], nil)
+			i++
+		case i == len(a.entries) || b.entries[j].hash < a.entries[i].hash:
+			visit(b, &b.entries[j], nil)
+			j++
+		default:
+			visit(a, &a.entries[i], &b.entries[j].value)
+			i, j = i+1, j+1
+		}
+	}
+}
 
 // tally is a list with a hash table. It knows keys by their 64-bit hashes alone.
 type tally[T any] struct {

@@ -56,7 +56,8 @@ func addKeyFlag(flags *pflag.FlagSet, opts *sample.Options) {
 }
 
 func addOpFlag(flags *pflag.FlagSet, job *report.Job) {
-	flags.Var(choiceFlag[report.Op]{&job.Op, report.Ops, nil}, "op", "what the job does with the key: "+words(report.Ops))
+	aliases := map[string]report.Op{"aggregate": report.Agg, "groupby": report.Agg, "repartition": report.Shuffle}
+	flags.Var(choiceFlag[report.Op]{&job.Op, report.Ops, aliases}, "op", "what the job does with the key: "+words(report.Ops))
 }
 
 func (c *skewCommand) addFlags(flags *pflag.FlagSet) {

@@ -195,7 +195,7 @@ func (c comparison) change(old, now int64) report.Change {
 
 func summarize(d report.KeyDiff) string {
 	var parts []string
-	for i, what := range []string{"became hot", "cooled", "changed salt"} {
+	for i, what := range []string{"became hot", "cooled", "got another salt"} {
 		var keys []*heavyKey
 		for _, g := range d.Changes {
 			if g.Change == report.Changes[i] && g.Certain {
@@ -203,12 +203,12 @@ func summarize(d report.KeyDiff) string {
 			}
 		}
 		if keys != nil {
-			parts = append(parts, list(keys)+" "+what)
+			parts = append(parts, []string{"the key ", "the keys "}[min(len(keys)-1, 1)]+list(keys)+" "+what)
 		}
 	}
 	summary := "No key became hot, cooled or changed its salt."
 	if parts != nil {
-		summary = strings.Join(parts, "; ") + "."
+		summary = "T" + strings.Join(parts, "; ")[1:] + "."
 	} else if slices.ContainsFunc(d.Changes, func(g report.GroupDiff) bool { return g.Change != report.StillHot }) {
 		summary = "The hot keys changed only within their intervals."
 	}
