@@ -2,6 +2,7 @@ package column
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -12,12 +13,12 @@ type Conditions struct {
 	NullSafe bool
 }
 
-// ParseConditions reads pairs of columns, as in "country, user_id = id". A
-// single name stands for both sides.
+// ParseConditions reads pairs of columns, as in "country, user_id = id" or
+// "a = b AND c = d". A single name stands for both sides.
 func ParseConditions(text string) (Conditions, error) {
 	var sides [2][]string
 	var plain, nullSafe bool
-	for _, condition := range splitUnquoted(text, ",") {
+	for _, condition := range splitUnquoted(commasForAnds(text), ",") {
 		names := splitUnquoted(condition, "<=>")
 		plain, nullSafe = plain || len(names) == 1, nullSafe || len(names) > 1
 		for _, operator := range []string{"==", "="} {
@@ -39,6 +40,19 @@ func ParseConditions(text string) (Conditions, error) {
 		return Conditions{}, fmt.Errorf("%q mixes = and <=>, which is not supported", text)
 	}
 	return Conditions{strings.Join(sides[0], ","), strings.Join(sides[1], ","), nullSafe}, nil
+}
+
+// commasForAnds replaces each AND that is outside backticks, if the text is
+// SQL. Without an operator it may be one name, such as "terms and conditions".
+func commasForAnds(text string) string {
+	if len(splitUnquoted(text, "=")) == 1 {
+		return text
+	}
+	parts, and := strings.Split(text, "`"), regexp.MustCompile(`(?i)\sAND\s`)
+	for i := 0; i < len(parts); i += 2 {
+		parts[i] = and.ReplaceAllString(parts[i], ",")
+	}
+	return strings.Join(parts, "`")
 }
 
 // splitUnquoted splits text at each separator that is outside backticks.

@@ -24,7 +24,7 @@ func FuzzParseList(f *testing.F) {
 
 // FuzzParseConditions checks that no name, once quoted, can act as an operator or a separator.
 func FuzzParseConditions(f *testing.F) {
-	f.Add("a<=>b", "c,d")
+	f.Add("a<=>b", "c,d AND e")
 	f.Add("a==b", "`")
 	f.Add("a`,b=c", "")
 	f.Add("x = y, `z`", "")
@@ -37,8 +37,8 @@ func FuzzParseConditions(f *testing.F) {
 			}
 		}
 		a, b = column.Path{a}.String(), column.Path{b}.String()
-		for _, operator := range []string{"=", "==", "<=>"} {
-			text := a + operator + b + "," + b + operator + a
+		for operator, separator := range map[string]string{"=": ",", "==": " AND ", "<=>": "\nand\t"} {
+			text := a + operator + b + separator + b + operator + a
 			want := column.Conditions{Left: a + "," + b, Right: b + "," + a, NullSafe: operator == "<=>"}
 			if got, err := column.ParseConditions(text); err != nil || got != want {
 				t.Fatalf("%s reads as %+v: %v", text, got, err)
