@@ -1,0 +1,105 @@
+"""Measures a full scan at ten times the rows, the files and the distinct keys.
+
+Exits with 1 if memory passes its bound or time grows faster than the rows.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from scan import MOST_MIB, run_auron
+from timing import Run, script
+
+ROWS = 50_000_000
+# Ten times the rows may take this many times as long.
+MOST_SLOWDOWN = 13
+
+
+def write_keys(path: Path, rows: int, keys: int) -> None:
+    """Writes a column k in which each of some keys is as common as the others."""
+    # Imported here, in a child: a process's peak memory starts from its parent's.
+    import numpy as np
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+    from tables import scramble
+
+    path.parent.mkdir()
+    column = scramble(np.arange(rows, dtype=np.uint64) % np.uint64(keys)).astype(np.int64)
+    pq.write_table(pa.table({"k": column}), path)
+
+
+def linked(source: Path, copies: int, scratch: Path) -> Path:
+    """Returns a table that has each of another's files several times, as hard links."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    for file in source.glob("*.parquet"):
+        for copy in range(copies):
+            os.link(file, folder / f"{copy}-{file.name}")
+    return folder
+
+
+def cases(cache: Path, scratch: Path) -> dict[str, tuple[str, Path, Path]]:
+    """Returns by name a key, a usual table, and one with ten times as much."""
+    write = script("tables.py", str(cache), str(ROWS), "pyarrow", "snappy")
+    subprocess.run(write, check=True)
+    usual = cache / str(ROWS) / "pyarrow-snappy"
+    small, few, many = scratch / "small", scratch / "few", scratch / "many"
+    with ProcessPoolExecutor(1) as child:
+        for folder, *shape in [(small, 20_000, 100), (few, ROWS, ROWS // 10), (many, ROWS, ROWS)]:
+            child.submit(write_keys, folder / "0.parquet", *shape).result()
+    tenfold = linked(usual, 10, scratch)
+    return {
+        "50M and 500M rows, int64": ("user_id", usual, tenfold),
+        "50M and 500M rows, long strings": ("session_id", usual, tenfold),
+        "5,000 and 50,000 files": (
+            "k",
+            linked(small, 5_000, scratch),
+            linked(small, 50_000, scratch),
+        ),
+        "5M and 50M distinct keys": ("k", few, many),
+    }
+
+
+def measure(auron: str, key: str, table: Path) -> Run:
+    """Runs a scan. Its seconds are the processor's, which other work on the machine moves less."""
+    before = os.times()
+    run = run_auron(auron, "skew", "--key", key, "--sample", "all", str(table))
+    after = os.times()
+    run.seconds = after.children_user - before.children_user
+    run.seconds += after.children_system - before.children_system
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("auron")
+    parser.add_argument("cache", type=Path)
+    parser.add_argument("--workers", type=int, nargs="+", default=[2, 64])
+    args = parser.parse_args()
+
+    missed = False
+    args.cache.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=args.cache) as scratch:
+        print("| Tables | Workers | CPU, s | Tenfold | Ratio | MiB | Tenfold |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
+        for name, (key, *tables) in cases(args.cache, Path(scratch)).items():
+            measure(args.auron, key, tables[0])  # to fill the page cache
+            for workers in args.workers:
+                os.environ["GOMAXPROCS"] = str(workers)
+                usual, tenfold = (measure(args.auron, key, t) for t in tables)
+                ratio = tenfold.seconds / usual.seconds
+                missed |= ratio > MOST_SLOWDOWN or max(usual.mib, tenfold.mib) >= MOST_MIB
+                print(
+                    f"| {name} | {workers} | {usual.seconds:.2f} | {tenfold.seconds:.2f} "
+                    f"| {ratio:.1f} | {usual.mib:.0f} | {tenfold.mib:.0f} |",
+                    flush=True,
+                )
+    if missed:
+        sys.exit(f"Missed a target: under {MOST_MIB} MiB, and at most {MOST_SLOWDOWN}x the time")
+
+
+if __name__ == "__main__":
+    main()
