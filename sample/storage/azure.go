@@ -5,9 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
@@ -64,20 +62,9 @@ func tryOnce(ctx context.Context) context.Context {
 	return policy.WithRetryOptions(ctx, policy.RetryOptions{MaxRetries: -1})
 }
 
-func azureEntry(path string, size *int64, modified *time.Time, tag *azcore.ETag) Entry {
-	return Entry{Path: path, Size: orZero(size), Modified: orZero(modified), Version: strings.Trim(string(orZero(tag)), `"`)}
-}
-
-func orZero[T any](p *T) (value T) {
-	if p != nil {
-		value = *p
-	}
-	return value
-}
-
 func (a azure) stat(ctx context.Context, path string) (Entry, error) {
 	p, err := a.NewBlobClient(path[1:]).GetProperties(tryOnce(ctx), nil)
-	return azureEntry(path, p.ContentLength, p.LastModified, p.ETag), err
+	return taggedEntry(path, p.ContentLength, p.LastModified, p.ETag), err
 }
 
 func (a azure) list(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
@@ -97,7 +84,7 @@ func (a azure) list(ctx context.Context, folder, token string) (entries []Entry,
 	}
 	for _, item := range page.Segment.BlobItems {
 		p := orZero(item.Properties)
-		entries = append(entries, azureEntry(keyPath(orZero(item.Name)), p.ContentLength, p.LastModified, p.ETag))
+		entries = append(entries, taggedEntry(keyPath(orZero(item.Name)), p.ContentLength, p.LastModified, p.ETag))
 	}
 	return entries, orZero(page.NextMarker), nil
 }
@@ -105,11 +92,8 @@ func (a azure) list(ctx context.Context, folder, token string) (entries []Entry,
 func (a azure) read(ctx context.Context, path string, offset, size int64) (io.ReadCloser, Entry, error) {
 	options := &blob.DownloadStreamOptions{Range: blob.HTTPRange{Offset: offset, Count: size}}
 	r, err := a.NewBlobClient(path[1:]).DownloadStream(tryOnce(ctx), options)
-	if _, total, ok := strings.Cut(orZero(r.ContentRange), "/"); ok {
-		size, _ := strconv.ParseInt(total, 10, 64) // zero fits no file that is read
-		r.ContentLength = &size
-	}
-	return r.Body, azureEntry(path, r.ContentLength, r.LastModified, r.ETag), err
+	r.ContentLength = new(wholeSize(orZero(r.ContentRange), orZero(r.ContentLength)))
+	return r.Body, taggedEntry(path, r.ContentLength, r.LastModified, r.ETag), err
 }
 
 func explainAzure(err error) error {

@@ -3,14 +3,17 @@ package storage
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
+	"os"
 	"strconv"
+	"strings"
+	"time"
 
 	"cloud.google.com/go/auth"
-	gcs "cloud.google.com/go/storage"
-	"gocloud.dev/blob/gcsblob"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
+	gcsapi "google.golang.org/api/storage/v1"
 )
 
 const gcsAdvice = "set GOOGLE_APPLICATION_CREDENTIALS, run `gcloud auth application-default login`, " +
@@ -18,37 +21,73 @@ const gcsAdvice = "set GOOGLE_APPLICATION_CREDENTIALS, run `gcloud auth applicat
 
 var gcsService = service{name: "GCS", secretMarks: ":@", connect: connectGCS, explain: explainGCS}
 
+// gcs is a client of a bucket, through the JSON API. Google's larger client
+// would set up gRPC and its monitoring at every start of a program.
+type gcs struct {
+	objects *gcsapi.ObjectsService
+	bucket  string
+}
+
 func connectGCS(ctx context.Context, name string, anonymous bool) (client, error) {
-	options := []option.ClientOption{gcs.WithJSONReads()}
-	if anonymous {
+	options := []option.ClientOption{option.WithScopes(gcsapi.DevstorageReadOnlyScope, gcsapi.CloudPlatformScope)}
+	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
+	if emulator != "" {
+		if !strings.Contains(emulator, "://") {
+			emulator = "http://" + emulator
+		}
+		options = append(options, option.WithEndpoint(strings.TrimSuffix(emulator, "/")+"/storage/v1/"))
+	}
+	if anonymous || emulator != "" {
 		options = append(options, option.WithoutAuthentication())
 	}
-	c, err := gcs.NewClient(context.WithoutCancel(ctx), options...) // it keeps the context, to renew tokens
+	s, err := gcsapi.NewService(context.WithoutCancel(ctx), options...) // it keeps the context, to renew tokens
 	if err != nil {
 		return nil, noCredentials(gcsAdvice)
 	}
-	c.SetRetry(gcs.WithPolicy(gcs.RetryNever))
-	b, err := gcsblob.OpenBucket(ctx, nil, name, &gcsblob.Options{Client: c})
-	return bucket{b, gcsVersion}, err
+	return gcs{s.Objects, name}, nil
 }
 
-func gcsVersion(as func(any) bool) string {
-	var reader *gcs.Reader
-	if as(&reader) {
-		return strconv.FormatInt(reader.Attrs.Generation, 10)
+func gcsEntry(o *gcsapi.Object) Entry {
+	modified, _ := time.Parse(time.RFC3339, o.Updated) // zero if it is not given
+	return Entry{Path: keyPath(o.Name), Size: int64(o.Size), Modified: modified, Version: strconv.FormatInt(o.Generation, 10)}
+}
+
+func (g gcs) stat(ctx context.Context, path string) (Entry, error) {
+	o, err := g.objects.Get(g.bucket, path[1:]).Context(ctx).Do()
+	if err != nil {
+		return Entry{}, err
 	}
-	var object gcs.ObjectAttrs
-	as(&object)
-	return strconv.FormatInt(object.Generation, 10)
+	return gcsEntry(o), nil
+}
+
+func (g gcs) list(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
+	page, err := g.objects.List(g.bucket).Prefix(keyPrefix(folder)).Delimiter("/").PageToken(token).Context(ctx).Do()
+	if refusal, ok := errors.AsType[*googleapi.Error](err); ok && refusal.Code == http.StatusNotFound {
+		err = explainStatus(refusal.Code, "NoSuchBucket")
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	for _, prefix := range page.Prefixes {
+		entries = append(entries, Entry{Path: keyPath(prefix), IsFolder: true})
+	}
+	for _, o := range page.Items {
+		entries = append(entries, gcsEntry(new(orZero(o))))
+	}
+	return entries, page.NextPageToken, nil
+}
+
+func (g gcs) read(ctx context.Context, path string, offset, size int64) (io.ReadCloser, Entry, error) {
+	call := g.objects.Get(g.bucket, path[1:]).Context(ctx)
+	call.Header().Set("Range", byteRange(offset, size))
+	r, err := call.Download()
+	if err != nil {
+		return nil, Entry{}, err
+	}
+	return r.Body, Entry{Size: wholeSize(r.Header.Get("Content-Range"), r.ContentLength), Version: r.Header.Get("X-Goog-Generation")}, nil
 }
 
 func explainGCS(err error) error {
-	if errors.Is(err, gcs.ErrBucketNotExist) {
-		return explainStatus(http.StatusNotFound, "NoSuchBucket")
-	}
-	if errors.Is(err, gcs.ErrObjectNotExist) {
-		return errNotFound
-	}
 	if refusal, ok := errors.AsType[*auth.Error](err); ok && !refusal.Temporary() {
 		return noCredentials(gcsAdvice)
 	}

@@ -4,21 +4,25 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"os"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
-	"gocloud.dev/blob/s3blob"
 )
 
 var s3Service = service{name: "S3", secretMarks: ":@", connect: connectS3, explain: explainS3}
+
+// s3Bucket is a client of a bucket.
+type s3Bucket struct {
+	*s3.Client
+	name *string
+}
 
 func connectS3(ctx context.Context, name string, anonymous bool) (client, error) {
 	pool := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
@@ -44,8 +48,7 @@ func connectS3(ctx context.Context, name string, anonymous bool) (client, error)
 		return nil, err
 	}
 	cfg.Region = cmp.Or(region, cfg.Region)
-	b, err := s3blob.OpenBucket(ctx, s3.NewFromConfig(cfg, tune), name, nil)
-	return bucket{b, s3Version}, err
+	return s3Bucket{s3.NewFromConfig(cfg, tune), &name}, nil
 }
 
 // bucketRegion returns the region that a bucket is in, or "". S3 names it even when it refuses.
@@ -62,14 +65,38 @@ func bucketRegion(ctx context.Context, c *s3.Client, name string) (string, error
 	return "", err
 }
 
-func s3Version(as func(any) bool) string {
-	var (
-		listed types.Object
-		head   s3.HeadObjectOutput
-		read   s3.GetObjectOutput
-	)
-	_ = as(&read) || as(&listed) || as(&head)
-	return strings.Trim(aws.ToString(cmp.Or(read.ETag, listed.ETag, head.ETag)), `"`)
+func (b s3Bucket) stat(ctx context.Context, path string) (Entry, error) {
+	head, err := b.HeadObject(ctx, &s3.HeadObjectInput{Bucket: b.name, Key: new(path[1:])})
+	if err != nil {
+		return Entry{}, err
+	}
+	return taggedEntry(path, head.ContentLength, head.LastModified, head.ETag), nil
+}
+
+func (b s3Bucket) list(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
+	request := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: new(keyPrefix(folder)), Delimiter: new("/")}
+	if token != "" {
+		request.ContinuationToken = &token
+	}
+	page, err := b.ListObjectsV2(ctx, request)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, prefix := range page.CommonPrefixes {
+		entries = append(entries, Entry{Path: keyPath(orZero(prefix.Prefix)), IsFolder: true})
+	}
+	for _, o := range page.Contents {
+		entries = append(entries, taggedEntry(keyPath(orZero(o.Key)), o.Size, o.LastModified, o.ETag))
+	}
+	return entries, orZero(page.NextContinuationToken), nil
+}
+
+func (b s3Bucket) read(ctx context.Context, path string, offset, size int64) (io.ReadCloser, Entry, error) {
+	r, err := b.GetObject(ctx, &s3.GetObjectInput{Bucket: b.name, Key: new(path[1:]), Range: new(byteRange(offset, size))})
+	if err != nil {
+		return nil, Entry{}, err
+	}
+	return r.Body, taggedEntry(path, new(wholeSize(orZero(r.ContentRange), orZero(r.ContentLength))), r.LastModified, r.ETag), nil
 }
 
 func explainS3(err error) error {

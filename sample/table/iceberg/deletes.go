@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
-	"github.com/apache/iceberg-go"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table/snapshot"
@@ -29,13 +28,13 @@ func newDeleteIndex(s *scan) *deleteIndex {
 }
 
 func (x *deleteIndex) add(e entry) error {
-	f, err := x.resolve(e.FilePath(), e.FileSizeBytes())
+	f, err := x.resolve(e.Path, e.Size)
 	if err != nil {
 		return err
 	}
-	partition, target := x.partitionKey(e), e.ReferencedDataFile()
+	partition, target := x.partitionKey(e), e.Target
 	switch {
-	case e.ContentType() == iceberg.EntryContentEqDeletes:
+	case e.Content == equalityDeletes:
 		if x.isUnpartitioned(e.spec) {
 			partition = everywhere
 		}
@@ -44,8 +43,8 @@ func (x *deleteIndex) add(e entry) error {
 			return err
 		}
 		set.files, set.newest = append(set.files, deleteFile{f, e.sequence}), max(set.newest, e.sequence)
-	case e.FileFormat() == iceberg.PuffinFile:
-		if target == nil || e.ContentOffset() == nil || e.ContentSizeInBytes() == nil || x.vectors[*target].DataFile != nil {
+	case e.Format == "PUFFIN":
+		if target == nil || e.VectorOffset == nil || e.VectorSize == nil || x.vectors[*target].dataFile != nil {
 			return fmt.Errorf("%s: damaged manifest: a deletion vector is incomplete, or its file's second", f.Name())
 		}
 		x.vectors[*target] = e
@@ -60,15 +59,15 @@ func (x *deleteIndex) add(e entry) error {
 // equalitySet returns the set of a partition that has an entry's fields, adding it if it is new.
 func (x *deleteIndex) equalitySet(partition string, e entry) (*equalitySet, error) {
 	var fields []*snapshot.Field
-	for _, id := range slices.Sorted(slices.Values(e.EqualityFieldIDs())) {
+	for _, id := range slices.Sorted(slices.Values(e.EqualityIDs)) {
 		f := x.byID[id]
 		if f == nil || f.Shape != parquet.Scalar || f.Refusal != "" {
-			return nil, fmt.Errorf("%s deletes rows by field %d, which is not supported: it is not a scalar column", e.FilePath(), id)
+			return nil, fmt.Errorf("%s deletes rows by field %d, which is not supported: it is not a scalar column", e.Path, id)
 		}
 		fields = append(fields, f)
 	}
 	if len(fields) == 0 {
-		return nil, fmt.Errorf("%s: damaged manifest: an equality delete names no fields", e.FilePath())
+		return nil, fmt.Errorf("%s: damaged manifest: an equality delete names no fields", e.Path)
 	}
 	for _, set := range x.equalities[partition] {
 		if slices.Equal(set.fields, fields) {
@@ -86,7 +85,7 @@ func (x *deleteIndex) of(e entry) *snapshot.Deletes {
 		return nil
 	}
 	d := &snapshot.Deletes{Sequence: e.sequence}
-	path, partition := e.FilePath(), x.partitionKey(e)
+	path, partition := e.Path, x.partitionKey(e)
 	if vector, ok := x.vectors[path]; ok && vector.sequence >= e.sequence { // it replaces all position deletes
 		d.Positions = append(d.Positions, x.vectorRows(vector))
 	} else {
@@ -109,10 +108,10 @@ func (x *deleteIndex) of(e entry) *snapshot.Deletes {
 
 func (s *scan) vectorRows(e entry) snapshot.Positions {
 	return func(ctx context.Context) (*roaring64.Bitmap, error) {
-		f, err := s.resolve(e.FilePath(), e.FileSizeBytes())
+		f, err := s.resolve(e.Path, e.Size)
 		if err != nil {
 			return nil, err
 		}
-		return snapshot.ReadVector(ctx, f, *e.ContentOffset(), *e.ContentSizeInBytes(), e.Count())
+		return snapshot.ReadVector(ctx, f, *e.VectorOffset, *e.VectorSize, e.Rows)
 	}
 }

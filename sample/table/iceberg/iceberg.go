@@ -1,22 +1,17 @@
 // Package iceberg returns the live files of one snapshot of an Iceberg table,
 // without a catalog.
 //
-// It reads manifests with the root package of iceberg-go. That module's table
-// package would add some 100 ms to every start of a program.
+// It reads manifests with an Avro library: iceberg-go would add from 4 ms to
+// over 100 ms, by the packages used, to every start of a program.
 package iceberg
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/apache/iceberg-go"
 
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/snapshot"
@@ -95,13 +90,6 @@ func (s *scan) resolve(location string, size int64) (storage.File, error) {
 	return s.root.Resolve(s.relocate(location), size)
 }
 
-// entry is a live data or delete file.
-type entry struct {
-	iceberg.DataFile
-	sequence int64
-	spec     int
-}
-
 // entries reads a snapshot's manifests.
 func (s *scan) entries(ctx context.Context, chosen *version) ([]entry, error) {
 	if chosen.ManifestList == "" {
@@ -115,12 +103,12 @@ func (s *scan) entries(ctx context.Context, chosen *version) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	manifests, err := iceberg.ReadManifestList(bytes.NewReader(data))
+	manifests, err := decodeManifestList(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: damaged manifest list: %w", list.Name(), err)
 	}
 	var all []entry
-	err = snapshot.ReadEach(manifests, manifestsAtOnce, func(m iceberg.ManifestFile) ([]entry, error) {
+	err = snapshot.ReadEach(manifests, manifestsAtOnce, func(m manifest) ([]entry, error) {
 		return s.readManifest(ctx, m)
 	}, func(entries []entry) error {
 		all = append(all, entries...)
@@ -133,30 +121,20 @@ func (s *scan) entries(ctx context.Context, chosen *version) ([]entry, error) {
 	return all, err
 }
 
-func (s *scan) readManifest(ctx context.Context, m iceberg.ManifestFile) ([]entry, error) {
-	f, err := s.resolve(m.FilePath(), m.Length())
+func (s *scan) readManifest(ctx context.Context, m manifest) ([]entry, error) {
+	f, err := s.resolve(m.Path, m.Length)
 	if err != nil {
 		return nil, err
 	}
-	if _, known := s.specs[int(m.PartitionSpecID())]; !known {
-		return nil, fmt.Errorf("%s: the table has no partition spec %d, which this manifest needs", f.Name(), m.PartitionSpecID())
+	if _, known := s.specs[m.Spec]; !known {
+		return nil, fmt.Errorf("%s: the table has no partition spec %d, which this manifest needs", f.Name(), m.Spec)
 	}
 	data, err := f.ReadAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := iceberg.NewManifestReaderWithProjection(m, bytes.NewReader(data), iceberg.ManifestEntryProjection{})
-	var entries []entry
-	if err == nil {
-		defer reader.Close()
-	}
-	for err == nil {
-		var e iceberg.ManifestEntry
-		if e, err = reader.ReadEntry(); err == nil && e.Status() != iceberg.EntryStatusDELETED {
-			entries = append(entries, entry{e.DataFile(), max(0, e.SequenceNum()), int(m.PartitionSpecID())})
-		}
-	}
-	if reader == nil || !errors.Is(err, io.EOF) {
+	entries, err := m.decode(data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: damaged manifest: %w", f.Name(), err)
 	}
 	return entries, nil
@@ -164,13 +142,13 @@ func (s *scan) readManifest(ctx context.Context, m iceberg.ManifestFile) ([]entr
 
 // files returns the data files among some entries, each with the deletes that apply to it.
 func (s *scan) files(entries []entry) ([]snapshot.File, error) {
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.FilePath(), b.FilePath()) })
+	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.Path, b.Path) })
 	deletes := newDeleteIndex(s)
 	for _, e := range entries {
-		if format := strings.ToUpper(string(e.FileFormat())); format != "PARQUET" && format != "PUFFIN" {
-			return nil, fmt.Errorf("%s is an %s file: only Parquet is supported", e.FilePath(), format)
+		if e.Format != "PARQUET" && e.Format != "PUFFIN" {
+			return nil, fmt.Errorf("%s is an %s file: only Parquet is supported", e.Path, e.Format)
 		}
-		if e.ContentType() != iceberg.EntryContentData {
+		if e.Content != dataContent {
 			if err := deletes.add(e); err != nil {
 				return nil, err
 			}
@@ -178,12 +156,12 @@ func (s *scan) files(entries []entry) ([]snapshot.File, error) {
 	}
 	var files []snapshot.File
 	for _, e := range entries {
-		if e.ContentType() != iceberg.EntryContentData {
+		if e.Content != dataContent {
 			continue
 		}
 		f := snapshot.File{Deletes: deletes.of(e)}
 		var err error
-		if f.File, err = s.resolve(e.FilePath(), e.FileSizeBytes()); err != nil {
+		if f.File, err = s.resolve(e.Path, e.Size); err != nil {
 			return nil, err
 		}
 		f.Values, f.Ranges = s.partitionOf(e)

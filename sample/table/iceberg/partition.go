@@ -7,13 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/iceberg-go"
 	"github.com/google/uuid"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch/key"
 )
+
+// firstPartitionID is that of a table's first partition field.
+const firstPartitionID = 1000
 
 type spec struct {
 	ID     int `json:"spec-id"`
@@ -33,7 +35,7 @@ func (s *schema) addSpecs(specs []spec) {
 	for _, spec := range specs {
 		for i, p := range spec.Fields {
 			if p.ID == 0 { // format version 1 numbers them by their place
-				spec.Fields[i].ID = iceberg.PartitionDataIDStart + i
+				spec.Fields[i].ID = firstPartitionID + i
 			}
 			f := s.byID[p.Source]
 			if p.Transform == "identity" && f != nil && f.Parent == nil && f.Shape == parquet.Scalar && f.Refusal == "" &&
@@ -50,9 +52,9 @@ func (s *schema) addSpecs(specs []spec) {
 func (s *schema) partitionKey(e entry) string {
 	var text strings.Builder
 	fmt.Fprint(&text, e.spec)
-	values := e.Partition()
 	for _, p := range s.specs[e.spec] {
-		v, _ := canonical(values[p.ID]) // an int may since have become a long
+		raw, _ := e.partitionValue(p.ID)
+		v, _ := canonical(raw) // an int may since have become a long
 		fmt.Fprintf(&text, " %t %d %q", v.Null, v.Word, v.Bytes)
 	}
 	return text.String()
@@ -66,9 +68,8 @@ func (s *schema) isUnpartitioned(spec int) bool {
 // partitionOf returns what a file's partition tells of its columns.
 func (s *schema) partitionOf(e entry) (values []*key.Value, ranges []snapshot.Range) {
 	values = make([]*key.Value, len(s.partitions))
-	stored := e.Partition()
 	for _, p := range s.specs[e.spec] {
-		raw, present := stored[p.ID]
+		raw, present := e.partitionValue(p.ID)
 		v, known := canonical(raw)
 		f := s.byID[p.Source]
 		if !present || !known || f == nil {
@@ -83,7 +84,7 @@ func (s *schema) partitionOf(e entry) (values []*key.Value, ranges []snapshot.Ra
 	return values, ranges
 }
 
-// canonical converts a value that iceberg-go read from a manifest. A decimal
+// canonical converts a value from a manifest. A decimal
 // is given as a wide one, and a UUID as its text.
 func canonical(raw any) (key.Value, bool) {
 	switch raw := raw.(type) {
@@ -98,10 +99,10 @@ func canonical(raw any) (key.Value, bool) {
 		return key.Value{Bytes: raw}, true
 	case []byte:
 		return key.Value{Bytes: string(raw)}, true
-	case uuid.UUID:
-		return key.Value{Bytes: raw.String()}, true
-	case iceberg.DecimalLiteral:
-		return key.DecimalType(key.MaxPrecision, 0).FromUnscaled(raw.Val.BigInt())
+	case [16]byte:
+		return key.Value{Bytes: uuid.UUID(raw).String()}, true
+	case unscaled:
+		return wideDecimal.FromUnscaled(raw.Int)
 	}
 	switch v := reflect.ValueOf(raw); {
 	case v.CanInt():
@@ -114,19 +115,17 @@ func canonical(raw any) (key.Value, bool) {
 
 // identity returns a partition's value in its field's type, or nil to leave it to the file.
 func identity(f *snapshot.Field, raw any, v key.Value) *key.Value {
-	if _, isDecimal := raw.(iceberg.DecimalLiteral); !v.Null && isDecimal != (f.Type.Kind == key.Decimal) {
+	if _, isDecimal := raw.(unscaled); !v.Null && isDecimal != (f.Type.Kind == key.Decimal) {
 		return nil // the manifest and the schema disagree
 	}
 	switch raw := raw.(type) {
-	case iceberg.DecimalLiteral:
-		v, _ = f.Type.FromUnscaled(raw.Val.BigInt())
-	case iceberg.Date:
+	case unscaled:
+		v, _ = f.Type.FromUnscaled(raw.Int)
+	case date:
 		if f.Type.Kind == key.TimestampNanos {
 			return nil
 		}
 		v = key.WidenValue(v, key.Type{Kind: key.Date}, f.Type)
-	case iceberg.Time:
-		v.Word *= int64(time.Microsecond)
 	case []byte:
 		if f.Type.Kind != key.Binary {
 			return nil

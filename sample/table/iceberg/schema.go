@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go"
-
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch/key"
@@ -58,7 +56,7 @@ type schema struct {
 func (m *metadata) newSchema(id int) (*schema, error) {
 	s := &schema{byID: map[int]*snapshot.Field{}}
 	if text := m.Properties.NameMapping; text != "" {
-		var mapping iceberg.NameMapping
+		var mapping []mappedField
 		if err := json.Unmarshal([]byte(text), &mapping); err != nil {
 			return nil, fmt.Errorf("damaged Iceberg metadata: the name mapping: %w", err)
 		}
@@ -77,9 +75,16 @@ func (m *metadata) newSchema(id int) (*schema, error) {
 	return s, nil
 }
 
-func (s *schema) addNames(mapping []iceberg.MappedField) {
+// mappedField gives the names that a field has in files without ids.
+type mappedField struct {
+	ID     int `json:"field-id"`
+	Names  []string
+	Fields []mappedField
+}
+
+func (s *schema) addNames(mapping []mappedField) {
 	for _, f := range mapping {
-		s.names[f.ID()] = f.Names
+		s.names[f.ID] = f.Names
 		s.addNames(f.Fields)
 	}
 }

@@ -1,0 +1,199 @@
+package iceberg
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/twmb/avro"
+	"github.com/twmb/avro/ocf"
+
+	"github.com/auron/auron/sketch/key"
+)
+
+// What an entry's file holds. A manifest lists either data or deletes.
+const (
+	dataContent = iota
+	positionDeletes
+	equalityDeletes
+)
+
+// What the snapshot did with an entry's file.
+const (
+	statusExisting = iota
+	statusAdded
+	statusDeleted
+)
+
+// manifest is a record of a manifest list.
+type manifest struct {
+	Path     string `avro:"manifest_path"`
+	Length   int64  `avro:"manifest_length"`
+	Spec     int    `avro:"partition_spec_id"`
+	Content  int    `avro:"content"`
+	Sequence int64  `avro:"sequence_number"`
+}
+
+// dataFile describes a data or delete file.
+type dataFile struct {
+	Content   int            `avro:"content"`
+	Path      string         `avro:"file_path"`
+	Format    string         `avro:"file_format"`
+	Partition map[string]any `avro:"partition"`
+	Rows      int64          `avro:"record_count"`
+	Size      int64          `avro:"file_size_in_bytes"`
+	// Of deletes only.
+	EqualityIDs  []int   `avro:"equality_ids"`
+	Target       *string `avro:"referenced_data_file"`
+	VectorOffset *int64  `avro:"content_offset"`
+	VectorSize   *int64  `avro:"content_size_in_bytes"`
+}
+
+// entry is a live data or delete file.
+type entry struct {
+	*dataFile
+	sequence int64
+	spec     int
+	// names has, by id, what each field of the spec is called in Partition.
+	names map[int]string
+}
+
+// date is a count of days that the manifest marks as a date.
+type date int32
+
+// conversions decode a partition's values as [canonical] takes them.
+var conversions = []avro.SchemaOpt{
+	avro.CustomType{LogicalType: "timestamp-micros"},
+	avro.CustomType{LogicalType: "timestamp-nanos"},
+	avro.CustomType{LogicalType: "date", AvroType: "int", Decode: func(v any, _ *avro.SchemaNode) (any, error) {
+		return date(v.(int32)), nil
+	}},
+	avro.CustomType{LogicalType: "decimal", Decode: func(v any, _ *avro.SchemaNode) (any, error) {
+		if digits, _ := v.([]byte); len(digits) > 0 {
+			return unscaled{wideDecimal.Unscaled(key.Value{Bytes: string(digits)})}, nil
+		}
+		return nil, errors.New("a decimal has no digits")
+	}},
+}
+
+// unscaled is a decimal without its point.
+type unscaled struct{ *big.Int }
+
+var wideDecimal = key.DecimalType(key.MaxPrecision, 0)
+
+// project drops the fields of a record that are not named. It fails if one of the required is absent.
+func project(record *avro.SchemaNode, required, optional string) error {
+	names := strings.Fields(required)
+	for _, name := range names {
+		if field(record, name) == nil {
+			return fmt.Errorf("its records have no %s", name)
+		}
+	}
+	names = append(names, strings.Fields(optional)...)
+	record.Fields = slices.DeleteFunc(record.Fields, func(f avro.SchemaField) bool { return !slices.Contains(names, f.Name) })
+	return nil
+}
+
+// field returns the type of a record's field, or nil.
+func field(record *avro.SchemaNode, name string) *avro.SchemaNode {
+	if i := slices.IndexFunc(record.Fields, func(f avro.SchemaField) bool { return f.Name == name }); i >= 0 {
+		return &record.Fields[i].Type
+	}
+	return nil
+}
+
+// eachRecord visits the records of an Avro file, less the fields that narrow drops from its schema.
+func eachRecord[T any](data []byte, narrow func(*avro.SchemaNode) error, visit func(*T) error) error {
+	narrowed := ocf.WithReaderSchemaFunc(func(r *ocf.Reader) (*avro.Schema, error) {
+		root := r.Schema().Root()
+		if err := narrow(root); err != nil {
+			return nil, err
+		}
+		return root.Schema(conversions...)
+	})
+	r, err := ocf.NewReader(bytes.NewReader(data), ocf.WithSchemaOpts(conversions...), narrowed)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	for {
+		record := new(T)
+		if err = r.Decode(record); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(record); err != nil {
+			return err
+		}
+	}
+}
+
+func decodeManifestList(data []byte) (list []manifest, err error) {
+	err = eachRecord(data, func(root *avro.SchemaNode) error {
+		return project(root, "manifest_path manifest_length partition_spec_id", "content sequence_number")
+	}, func(m *manifest) error {
+		list = append(list, *m)
+		return nil
+	})
+	return list, err
+}
+
+// decode returns the manifest's live entries.
+func (m manifest) decode(data []byte) (entries []entry, err error) {
+	type record struct {
+		Status   int      `avro:"status"`
+		Sequence *int64   `avro:"sequence_number"`
+		File     dataFile `avro:"data_file"`
+	}
+	names := map[int]string{}
+	err = eachRecord(data, func(root *avro.SchemaNode) error { return narrowEntries(root, names) }, func(r *record) error {
+		e := entry{dataFile: &r.File, spec: m.Spec, names: names}
+		switch {
+		case r.Status < statusExisting || r.Status > statusDeleted:
+			return fmt.Errorf("an entry has the status %d", r.Status)
+		case e.Content < dataContent || e.Content > equalityDeletes || min(e.Content, positionDeletes) != m.Content:
+			return fmt.Errorf("an entry has the content %d, and the manifest list says %d", e.Content, m.Content)
+		case r.Status == statusDeleted:
+			return nil
+		case r.Sequence != nil:
+			e.sequence = *r.Sequence
+		case r.Status == statusAdded:
+			e.sequence = m.Sequence
+		}
+		e.Format = strings.ToUpper(e.Format)
+		entries = append(entries, e)
+		return nil
+	})
+	return entries, err
+}
+
+// narrowEntries leaves a manifest's statistics unread, and stores the names of its partition's fields by id.
+func narrowEntries(root *avro.SchemaNode, names map[int]string) error {
+	if err := project(root, "status data_file", "sequence_number"); err != nil {
+		return err
+	}
+	file := field(root, "data_file")
+	if err := project(file, "file_path file_format partition record_count file_size_in_bytes",
+		"content equality_ids referenced_data_file content_offset content_size_in_bytes"); err != nil {
+		return err
+	}
+	for _, f := range field(file, "partition").Fields {
+		id, ok := f.Props["field-id"].(int64)
+		if !ok {
+			return fmt.Errorf("the partition field %s has no id", f.Name)
+		}
+		names[int(id)] = f.Name
+	}
+	return nil
+}
+
+// partitionValue returns the value of a field of the entry's spec, if the manifest has that.
+func (e entry) partitionValue(id int) (value any, present bool) {
+	value, present = e.Partition[e.names[id]]
+	return value, present
+}
