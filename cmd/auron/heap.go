@@ -31,7 +31,7 @@ func prepareHeap(t *table.Table, manyKeys bool) {
 		case size >= largeTable && size/int64(len(t.Files)) >= smallFiles:
 			requestHugePages()
 			paceCollector(largeGarbage)
-		case manyKeys: // each leaves its sketches as garbage
+		case manyKeys || size >= largeTable: // each key leaves its sketches as garbage, and each small file its footer
 			paceCollector(largeGarbage)
 		default:
 			paceCollector(usualGarbage)
