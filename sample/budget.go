@@ -94,6 +94,7 @@ func scanBudget[S sketch.Sink, T any](p *Plan, groupOf func(task int) *rowGroup,
 			for _, sink := range crew[id].fed {
 				sink.Close()
 			}
+			crew[id].close()
 			crew[id] = scanWorker[S]{}
 		},
 	}

@@ -13,6 +13,7 @@ const maxTuples = 1 << 18
 // is hashed once. A composite key's codes are the digits of one number.
 type codeCounts struct {
 	dictionaries key.Batch
+	run          key.Batch // of one dictionary's values
 	counts       []uint32
 	tuples       [batchRows]uint32
 	weights      []uint32
@@ -110,6 +111,11 @@ func (c *codeCounts) emit(sink sketch.Sink, slots []*slot) {
 		tuples, weights := kernel.Above(c.tuples[:], c.weights, counts[start:min(start+batchRows, len(counts))], 0)
 		n := len(tuples)
 		if n == 0 {
+			continue
+		}
+		if end := min(start+batchRows, len(counts)); len(slots) == 1 && n == end-start { // as a rule
+			c.run = append(c.run[:0], key.Vector{Values: c.dictionaries[0].Slice(start, end)})
+			sink.Add(c.run, weights)
 			continue
 		}
 		for j := range tuples {

@@ -26,6 +26,7 @@ type reader struct {
 	columns   lockstep // of the key
 	tested    lockstep // of the filter, or of deletes
 	codes     codeCounts
+	file      *openFile // or nil
 
 	// The rows of the piece that the current key has yet to read.
 	rows    int
@@ -37,14 +38,37 @@ type reader struct {
 	gathered key.Values
 }
 
+// open returns the file of a piece, which stays open for the next.
+func (r *reader) open(ctx context.Context, pc piece) (*openFile, error) {
+	if r.file == nil || r.file.File != r.plan.groups[pc.group].file {
+		r.close()
+		file, err := r.ahead.open(ctx, pc)
+		if err != nil {
+			return nil, err
+		}
+		r.file = file
+	}
+	return r.file, nil
+}
+
+// close closes the file that is open, if there is a reader and it has one.
+func (r *reader) close() {
+	if r != nil && r.file != nil {
+		r.file.close()
+		r.file = nil
+	}
+}
+
 // read feeds each key of a piece to its sink.
 func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch.Sink) error {
 	g := &r.plan.groups[pc.group]
-	file, err := r.ahead.open(ctx, pc)
+	file, err := r.open(ctx, pc)
 	if err != nil {
 		return err
 	}
-	defer file.close()
+	if file.Store.IsRemote() {
+		defer r.close() // which frees what was fetched for the piece
+	}
 	var pass []byte
 	passing := pc.rows
 	if g.filtered {

@@ -170,6 +170,11 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	starts := tasks(pieces)
 	n := len(starts) - 1
 	workers := make([]scanWorker[S], min(p.Workers, n))
+	defer func() {
+		for _, w := range workers {
+			w.close()
+		}
+	}()
 	within := scanBudget[S, []T](p, func(task int) *rowGroup { return &p.groups[pieces[starts[task]].group] }, workers)
 	return inOrderWithin(ctx, p.Workers, n, within, func(ctx context.Context, id, task int) (results []T, err error) {
 		w := &workers[id]

@@ -55,7 +55,12 @@ func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted
 	} else {
 		kernel.CountCells(b.rowCounts, b.counts, hashes)
 	}
-	late := kernel.Split(b.room(n), b.late, b.lateRows, hashes, b.rowCounts, b.slack)
+	late := 0
+	if kernel.Max(b.rowCounts[:min(n, 64)]) > b.slack || kernel.Max(b.rowCounts) > b.slack {
+		late = kernel.Split(b.room(n), b.late, b.lateRows, hashes, b.rowCounts, b.slack)
+	} else {
+		copy(b.room(n), hashes)
+	}
 	if b.early = b.early[:at+n-late]; weighted {
 		b.keepWeights(at, weights)
 	}

@@ -124,12 +124,12 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		weights = b.ones[:n]
 		b.rows += int64(n)
 	}
-	if len(batch) > 1 && batch.HasNulls() {
+	hashes := b.hash(batch)
+	if b.hasher.HasNulls() {
 		for row, w := range weights {
 			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
-	hashes := b.hash(batch)
 	b.block.add(batch, hashes, weights, weighted)
 	b.absorb(batch, hashes, weights, weighted)
 }

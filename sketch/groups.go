@@ -105,15 +105,12 @@ func (p *Profile) nthMostRows(n int) int64 {
 		return p.RowsEstimate().High
 	}
 	var counts []uint64
-	var least int64
-	for g := range p.groups(1) {
-		if g.Rows.Estimate <= least {
-			continue
-		}
+	least := int64(1)
+	for g := range p.groupsFrom(&least) {
 		if counts = append(counts, uint64(g.Rows.Estimate)); len(counts)/4 >= n {
 			slices.Sort(counts)
 			counts = append(counts[:0], counts[len(counts)-n:]...)
-			least = int64(counts[0])
+			least = int64(counts[0]) + 1
 		}
 	}
 	if len(counts) < n {
@@ -123,16 +120,19 @@ func (p *Profile) nthMostRows(n int) int64 {
 }
 
 // groups yields every group that the profile can name and that has at least the given rows.
-func (p *Profile) groups(least int64) iter.Seq[Group] {
+func (p *Profile) groups(least int64) iter.Seq[Group] { return p.groupsFrom(&least) }
+
+// groupsFrom is groups for a number of rows that the loop may raise as it goes.
+func (p *Profile) groupsFrom(least *int64) iter.Seq[Group] {
 	if p.inferred != nil {
-		return p.inferred.groups(least)
+		return p.inferred.groups(*least)
 	}
 	return func(yield func(Group) bool) {
-		if len(p.Types) == 1 && p.nulls >= max(least, 1) && !yield(Group{p.nullName(), Exactly(p.nulls)}) {
+		if len(p.Types) == 1 && p.nulls >= max(*least, 1) && !yield(Group{p.nullName(), Exactly(p.nulls)}) {
 			return
 		}
 		for i := range p.sample.entries {
-			if e := &p.sample.entries[i]; e.value >= least && !yield(Group{p.sample.name(e), Exactly(e.value)}) {
+			if e := &p.sample.entries[i]; e.value >= *least && !yield(Group{p.sample.name(e), Exactly(e.value)}) {
 				return
 			}
 		}
@@ -141,10 +141,10 @@ func (p *Profile) groups(least int64) iter.Seq[Group] {
 		for i := range p.candidates.entries {
 			e := &p.candidates.entries[i]
 			name := p.candidates.name(e)
-			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+p.unseen() < least || p.isLoneNull(name) {
+			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+p.unseen() < *least || p.isLoneNull(name) {
 				continue
 			}
-			if rows := p.count(e.hash, name); rows.Low > 0 && rows.Estimate >= least && !yield(Group{name, rows}) {
+			if rows := p.count(e.hash, name); rows.Low > 0 && rows.Estimate >= *least && !yield(Group{name, rows}) {
 				return
 			}
 		}
@@ -207,13 +207,13 @@ func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
 
 // MostRows returns the rows of the heaviest key that has no NULL.
 func (p *Profile) MostRows() int64 {
-	var most int64
-	for g := range p.groups(1) {
-		if g.Rows.Estimate > most && !g.Name.HasNull() {
-			most = g.Rows.Estimate
+	least := int64(1)
+	for g := range p.groupsFrom(&least) {
+		if !g.Name.HasNull() {
+			least = max(least, g.Rows.Estimate+1)
 		}
 	}
-	return most
+	return least - 1
 }
 
 // Peak returns the most rows that one row group holds of a heavy key.

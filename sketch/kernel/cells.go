@@ -89,6 +89,21 @@ func Strangers(dst []uint32, hashes, owners []uint64, unowned bool) []uint32 {
 	return dst[:found]
 }
 
+// Gather stores in dst the value at each of the places.
+func Gather[T any](dst, values []T, places []uint32) {
+	dst = dst[:len(places)]
+	i := 0
+	for ; i < len(places)-3; i += 4 {
+		dst[i] = values[places[i]]
+		dst[i+1] = values[places[i+1]]
+		dst[i+2] = values[places[i+2]]
+		dst[i+3] = values[places[i+3]]
+	}
+	for ; i < len(places); i++ {
+		dst[i] = values[places[i]]
+	}
+}
+
 // Histogram adds one to counts at each of the places.
 func Histogram(counts, places []uint32) {
 	i := 0

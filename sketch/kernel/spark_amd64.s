@@ -110,6 +110,7 @@ TEXT ·sparkStrings(SB), NOSPLIT, $128-32
 	VPXORD Z28, Z28, Z28
 	SPLAT32(32, Z29)
 	SCRATCH
+	KXORW K3, K3, K3
 
 rows:
 	VMOVDQU32 (DI), Z14
@@ -132,8 +133,11 @@ round:
 	JMP round
 
 tails:
+	// Once a string has had a tail, all are taken to: a guess for each sixteen would often be wrong.
 	VPANDD Z27, Z15, Z16
-	ANYLEFT
+	VPTESTMD Z16, Z16, K2
+	KORW   K2, K3, K3
+	KORTESTW K3, K3
 	JZ     finish
 	TAIL(24)
 	TAIL(16)

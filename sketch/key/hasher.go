@@ -1,6 +1,8 @@
 package key
 
 import (
+	"slices"
+
 	"github.com/auron/auron/sketch/kernel"
 )
 
@@ -14,6 +16,7 @@ type Hasher struct {
 	strings  []valueHashes[uint64] // of each column
 	first    valueHashes[uint32]   // Spark's, of the first column
 	gathered []Values              // each column's rows
+	nulls    []bool                // whether each column has one among them
 	column   []uint64
 	spark    []uint32
 	seeds    []uint32
@@ -36,7 +39,10 @@ func (c *valueHashes[H]) stale(v *Vector) bool {
 
 // NewHasher returns a Hasher for keys of the given types.
 func NewHasher(types Types) *Hasher {
-	return &Hasher{types: types, strings: make([]valueHashes[uint64], len(types)), gathered: make([]Values, len(types))}
+	return &Hasher{
+		types: types, strings: make([]valueHashes[uint64], len(types)), gathered: make([]Values, len(types)),
+		nulls: make([]bool, len(types)),
+	}
 }
 
 // Footprint returns about how many bytes the Hasher holds.
@@ -58,9 +64,12 @@ func (h *Hasher) Hash(dst []uint64, b Batch) {
 	}
 }
 
+// HasNulls reports whether the batch that was last given to Hash has a NULL.
+func (h *Hasher) HasNulls() bool { return slices.Contains(h.nulls, true) }
+
 func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 	v, known := &b[c], &h.strings[c]
-	switch {
+	switch h.nulls[c] = v.hasNulls(); {
 	case v.Index == nil:
 		v.Hash(dst)
 	case h.types[c].IsBytes():
@@ -68,13 +77,15 @@ func (h *Hasher) hashColumn(dst []uint64, b Batch, c int) {
 			kernel.HashStrings(known.hashes, v.Data, v.Spans)
 			known.hashes[v.Len()] = nullHash
 		}
-		gather(dst, known.hashes, v.Index)
+		kernel.Gather(dst, known.hashes, v.Index)
 	default:
 		words := &h.gathered[c].Words
 		*words = kernel.Resize(*words, len(dst))
-		gather(*words, v.Words, v.Index)
+		gather(*words, v.Words, v.Index, h.nulls[c])
 		kernel.HashWords(dst, *words)
-		v.eachNull(func(row int) { dst[row] = nullHash })
+		if h.nulls[c] {
+			v.eachNull(func(row int) { dst[row] = nullHash })
+		}
 	}
 }
 
@@ -101,15 +112,17 @@ func (h *Hasher) SparkHash(b Batch) []uint32 {
 				kernel.Fill(h.first.hashes, sparkSeed)
 				t.sparkValues(h.first.hashes, &v.Values)
 			}
-			gather(hashes, h.first.hashes, v.Index)
+			kernel.Gather(hashes, h.first.hashes, v.Index)
 			continue
 		case t.IsBytes():
 			rows.Data, rows.Spans = v.Data, kernel.Resize(rows.Spans, len(hashes))
-			gather(rows.Spans, v.Spans, v.Index)
+			gather(rows.Spans, v.Spans, v.Index, h.nulls[c])
 		}
-		if v.hasNulls() {
-			h.seeds = append(h.seeds[:0], hashes...)
+		if !h.nulls[c] {
+			t.sparkValues(hashes, rows)
+			continue
 		}
+		h.seeds = append(h.seeds[:0], hashes...)
 		t.sparkValues(hashes, rows)
 		v.eachNull(func(row int) { hashes[row] = h.seeds[row] })
 	}
@@ -122,7 +135,11 @@ func (t Type) sparkValues(hashes []uint32, v *Values) {
 }
 
 // gather looks up each row's value. One past the values, NULL, gets the zero value.
-func gather[T any](dst, values []T, index []uint32) {
+func gather[T any](dst, values []T, index []uint32, hasNulls bool) {
+	if !hasNulls {
+		kernel.Gather(dst, values, index)
+		return
+	}
 	dst = dst[:len(index)]
 	for row, i := range index {
 		var v T

@@ -32,6 +32,14 @@ func (v *Values) At(i int) Value {
 	return Value{Word: v.Words[i]}
 }
 
+// Slice returns the values from start up to end, in v's memory.
+func (v *Values) Slice(start, end int) Values {
+	if len(v.Spans) > 0 {
+		return Values{Data: v.Data, Spans: v.Spans[start:end:end]}
+	}
+	return Values{Words: v.Words[start:end:end]}
+}
+
 // Footprint returns the bytes that v holds.
 func (v *Values) Footprint() int {
 	return kernel.Footprint(v.Words) + cap(v.Data) + kernel.Footprint(v.Spans)
@@ -91,11 +99,10 @@ func (v *Vector) Row(row int) Value {
 func (v *Vector) hasNulls() bool { return len(v.Index) > 0 && int(kernel.Max(v.Index)) == v.Len() }
 
 func (v *Vector) eachNull(visit func(row int)) {
-	if null := uint32(v.Len()); v.hasNulls() {
-		for row, i := range v.Index {
-			if i == null {
-				visit(row)
-			}
+	null := uint32(v.Len())
+	for row, i := range v.Index {
+		if i == null {
+			visit(row)
 		}
 	}
 }
