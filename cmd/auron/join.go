@@ -174,9 +174,7 @@ func (c *joinCommand) advise(ctx context.Context, inputs [2]sample.Input, profil
 	var notes [2][]string
 	for i, side := range []report.Side{report.Left, report.Right} {
 		var again bool
-		if t := profile.Sides[i].Table; inputs[i].Saved != nil {
-			again, notes[i] = recallSalt(t, 0, r.Finding, side)
-		} else if again, err = checkSalt(ctx, inputs[i].Plan, t, 0, r.Finding, side); err != nil {
+		if again, notes[i], err = checkSalt(ctx, inputs[i].Plan, profile.Sides[i].Table, 0, r.Finding, side); err != nil {
 			return nil, err
 		}
 		if again {

@@ -19,22 +19,34 @@ func (c *skewCommand) advise(ctx context.Context, plan *sample.Plan) (*sketch.Ta
 	if err != nil {
 		return nil, nil, err
 	}
+	r, err := c.adviseOn(ctx, plan, profile)
+	return profile, r, err
+}
+
+// adviseOn reports on a plan's profile, and checks each salt: in the table, or in the saved looks if the plan is nil.
+func (c *skewCommand) adviseOn(ctx context.Context, plan *sample.Plan, profile *sketch.Table) (*report.Skew, error) {
 	r := advice.Skew(profile, c.job)
-	if len(c.scan.Keys) == 0 && advice.IsWide(r.Table) {
-		return profile, r, nil
+	if len(c.scan.Keys) == 0 && advice.IsWide(r.Table) && (plan != nil || profile.Survey != nil) {
+		return r, nil
 	}
-	stale := false
-	for _, judged := range r.Keys { // which may be ranked
-		k := slices.IndexFunc(profile.Keys, func(p *sketch.Profile) bool { return slices.Equal(p.Columns, judged.Columns) })
-		again, err := checkSalt(ctx, plan, profile, k, judged.Finding, "")
-		if stale = stale || again; err != nil {
-			return nil, nil, err
+	indexOf := func(judged report.Key) int { // the keys may be ranked
+		return slices.IndexFunc(profile.Keys, func(p *sketch.Profile) bool { return slices.Equal(p.Columns, judged.Columns) })
+	}
+	stale, notes := false, make([][]string, len(profile.Keys))
+	for _, judged := range r.Keys {
+		k := indexOf(judged)
+		again, more, err := checkSalt(ctx, plan, profile, k, judged.Finding, "")
+		if stale, notes[k] = stale || again, more; err != nil {
+			return nil, err
 		}
 	}
 	if stale {
 		r = advice.Skew(profile, c.job)
 	}
-	return profile, r, nil
+	for i := range r.Keys {
+		r.Keys[i].Notes = append(r.Keys[i].Notes, notes[indexOf(r.Keys[i])]...)
+	}
+	return r, nil
 }
 
 // adviseInParts is advise for any number of keys. It keeps no profile once its key has been reported on.

@@ -21,20 +21,17 @@ func saltedKey(f report.Finding, side report.Side) *report.Placement {
 	return nil
 }
 
-// checkSalt measures how alike the rows of the saltedKey are. It reports whether the advice must then be made again.
-func checkSalt(ctx context.Context, plan *sample.Plan, t *sketch.Table, k int, f report.Finding, side report.Side) (bool, error) {
-	p := saltedKey(f, side)
-	if p == nil {
-		return false, nil
+// checkSalt measures how alike the rows of the saltedKey are, and reports
+// whether the advice must then be made again. Without a plan it has only the
+// looks that were saved with the profile, and returns a note if none was at that key.
+func checkSalt(ctx context.Context, plan *sample.Plan, t *sketch.Table, k int, f report.Finding, side report.Side) (again bool, notes []string, err error) {
+	switch p := saltedKey(f, side); {
+	case p == nil:
+		return false, nil, nil
+	case plan != nil:
+		err = plan.MeasureAlike(ctx, t, k, p.Types.Pack(p.Key))
+	case !t.Recall(t.Keys[k], p.Types.Pack(p.Key)):
+		notes = []string{fmt.Sprintf("The saved profile cannot tell whether the rows of the key %s differ in their other columns, as a salt needs.", p.Label())}
 	}
-	err := plan.MeasureAlike(ctx, t, k, p.Types.Pack(p.Key))
-	return t.Keys[k].Alike != nil, err
-}
-
-// recallSalt is checkSalt for a saved profile, which has looked only at its heaviest values. For any other it has a note.
-func recallSalt(t *sketch.Table, k int, f report.Finding, side report.Side) (again bool, notes []string) {
-	if p := saltedKey(f, side); p != nil && !t.Recall(t.Keys[k], p.Types.Pack(p.Key)) {
-		notes = append(notes, fmt.Sprintf("The saved profile cannot tell whether the rows of the key %s differ in their other columns, as a salt needs.", p.Label()))
-	}
-	return t.Keys[k].Alike != nil, notes
+	return t.Keys[k].Alike != nil, notes, err
 }

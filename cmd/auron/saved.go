@@ -130,9 +130,12 @@ func labelJoin(r *report.Join, profile *sketch.Join) {
 }
 
 // adviseSaved is advise for a saved profile.
-func (c *skewCommand) adviseSaved(t *sketch.Table, locations []string) (*report.Skew, error) {
+func (c *skewCommand) adviseSaved(ctx context.Context, t *sketch.Table, locations []string) (*report.Skew, error) {
 	if err := fit(t, locations, c.scan, c.output.flags); err != nil {
 		return nil, err
+	}
+	if c.recipe.Format != "" {
+		t.Survey = nil // an overview leaves out what a recipe needs
 	}
 	switch {
 	case c.recipe.Format != "" && len(t.Keys) > 1:
@@ -142,42 +145,16 @@ func (c *skewCommand) adviseSaved(t *sketch.Table, locations []string) (*report.
 	case c.exact && (slices.ContainsFunc(t.Keys, (*sketch.Profile).IsSampled) || len(slices.Concat(advice.Unsettled(t, c.job)...)) > 0):
 		return nil, errors.New("the profile's counts have intervals, and --exact needs the table: give that, or sketch it with --exact")
 	}
-	notes := make([][]string, len(t.Keys))
-	r, _ := c.adviseOn(t, func(k int, f report.Finding) (again bool, _ error) {
-		again, notes[k] = recallSalt(t, k, f, "")
-		return again, nil
-	})
+	r, err := c.adviseOn(ctx, nil, t)
+	if err != nil {
+		return nil, err
+	}
 	label(r, t)
 	for i := range r.Keys {
 		k := &r.Keys[i]
-		if k.Notes = slices.Concat(k.Notes, notes[i], partialNotes(r.Table)); k.Shuffle.Estimated {
+		if k.Notes = append(k.Notes, partialNotes(r.Table)...); k.Shuffle.Estimated {
 			k.Notes = append(k.Notes, estimatedLoads)
 		}
-	}
-	if t.Survey != nil && c.recipe.Format == "" {
-		advice.Rank(r, t.Survey)
-	}
-	return r, nil
-}
-
-// adviseOn reports on a whole profile, without ranking its keys. It has the
-// salt of each key checked, which says whether the advice must be made again.
-func (c *skewCommand) adviseOn(t *sketch.Table, check func(k int, f report.Finding) (bool, error)) (*report.Skew, error) {
-	unranked := *t
-	unranked.Survey = nil
-	r, again := advice.Skew(&unranked, c.job), false
-	if t.Survey != nil && advice.IsWide(r.Table) {
-		return r, nil
-	}
-	for k := range r.Keys {
-		changed, err := check(k, r.Keys[k].Finding)
-		if err != nil {
-			return nil, err
-		}
-		again = again || changed
-	}
-	if again {
-		r = advice.Skew(&unranked, c.job)
 	}
 	return r, nil
 }

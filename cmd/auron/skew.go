@@ -101,7 +101,7 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	profile, err := c.source.load(ctx, locations, &c.output, !c.output.failOnSkew && c.recipe.Format == "")
 	var r *report.Skew
 	if profile != nil {
-		r, err = c.adviseSaved(profile, locations)
+		r, err = c.adviseSaved(ctx, profile, locations)
 	} else if err == nil {
 		profile, r, err = c.read(ctx, locations)
 	}

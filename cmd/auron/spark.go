@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/cluster"
@@ -77,13 +76,11 @@ func (c *sparkCommand) run(ctx context.Context, locations []string, stdout io.Wr
 	if err != nil {
 		return err
 	}
-	r, err := c.adviseOn(t, func(k int, f report.Finding) (bool, error) { return checkSalt(ctx, plan, t, k, f, "") })
+	r, err := c.adviseOn(ctx, plan, t)
 	if err != nil {
 		return err
 	}
-	if r.Table.Locations = locations; t.Survey != nil {
-		advice.Rank(r, t.Survey)
-	}
+	r.Table.Locations = locations
 	return c.finish(stdout, t, r)
 }
 

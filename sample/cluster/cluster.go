@@ -20,7 +20,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sketch"
@@ -35,8 +34,6 @@ const (
 	taskRows    = 32 << 20
 	fewestTasks = 8
 	mostTasks   = 10_000
-	// stopGrace is how long Spark gets to withdraw a cancelled job.
-	stopGrace = 500 * time.Millisecond
 )
 
 // Spark says how to reach a cluster. Executors find their own credentials: none are passed on.
@@ -139,10 +136,7 @@ func (s *Spark) run(ctx context.Context, plan *sample.Plan, recount [][]key.Name
 	if err != nil {
 		return nil, err
 	}
-	submit := exec.CommandContext(ctx, s.Submit, slices.Concat(s.Args, []string{application, binary, folder})...)
-	submit.Stdout, submit.Stderr, submit.WaitDelay = s.Log, s.Log, stopGrace
-	submit.Cancel = func() error { return submit.Process.Signal(syscall.SIGTERM) }
-	failure := submit.Run()
+	failure := s.submit(ctx, application, binary, folder)
 	if message, err := os.ReadFile(filepath.Join(folder, "error")); err == nil {
 		return nil, fmt.Errorf("on an executor: %s", message)
 	}
@@ -157,6 +151,24 @@ func (s *Spark) run(ctx context.Context, plan *sample.Plan, recount [][]key.Name
 		return nil, fmt.Errorf("spark-submit failed (%w): its output above says why", failure)
 	}
 	return nil, errors.New("spark-submit gave no result: it must run the driver on this machine, and be given options but no application")
+}
+
+// submit runs spark-submit. If it is cancelled it tells that to stop, and
+// neither waits nor kills: Spark takes some seconds to withdraw a job.
+func (s *Spark) submit(ctx context.Context, application ...string) error {
+	command := exec.Command(s.Submit, slices.Concat(s.Args, application)...)
+	command.Stdout, command.Stderr = s.Log, s.Log
+	if err := command.Start(); err != nil {
+		return err
+	}
+	done := make(chan error, 1)
+	go func() { done <- command.Wait() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return command.Process.Signal(syscall.SIGTERM)
+	}
 }
 
 func create(path string, fill func(io.Writer) error) error {

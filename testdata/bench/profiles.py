@@ -70,11 +70,11 @@ def merges(auron: str, folder: Path) -> list[str]:
         merged = folder / f"{case}.auron"
         seconds, mib = min(timed(auron, "merge", folder / case, "-o", merged) for _ in range(3))
         runs = [run_auron(auron, "skew", str(merged), "--op=window") for _ in range(11)]
-        advice = statistics.median(run[0] for run in runs)
+        advice = statistics.median(run.seconds for run in runs)
         sizes = [f"{f.stat().st_size / 2**20:.2f} MiB" for f in (folder / case / "0.auron", merged)]
         figures = [*sizes, f"{seconds:.1f} s", f"{mib:.0f} MiB", f"{1000 * advice:.0f} ms"]
         print(f"| {case} | {' | '.join(figures)} |")
-        if runs[0][2]["table"]["rows"]["estimate"] != DAYS * DAY_ROWS:
+        if runs[0].report["table"]["rows"]["estimate"] != DAYS * DAY_ROWS:
             faults.append(f"{case}: the merged rows are wrong")
         if seconds > MOST_MERGE_SECONDS or mib > MOST_MIB or advice > MOST_ADVICE_SECONDS:
             faults.append(f"{case}: a target is missed")
@@ -92,7 +92,7 @@ def tasks(auron: str, table: Path) -> None:
             runs = [timed(auron, "spark-task", "run", stdin=task, GOMAXPROCS="1") for _ in range(5)]
             seconds.append(statistics.median(run[0] for run in runs))
         whole = (seconds[0] - seconds[1]) / 0.99
-        read = run_auron(auron, "skew", "--key", key, str(table))[2]["scan"]["bytes_read"]
+        read = run_auron(auron, "skew", "--key", key, str(table)).report["scan"]["bytes_read"]
         fixed, rate = 1000 * (seconds[1] - whole / 100), whole * 1e8 / TABLE_ROWS
         print(f"| {key} | {fixed:.0f} ms | {rate:.1f} s | {read / TABLE_ROWS:.1f} |")
 
@@ -102,7 +102,7 @@ def cluster(auron: str, table: Path) -> list[str]:
     import pyspark
 
     flags, seconds, faults = ["--key=user_id", str(table)], [], []
-    expected = run_auron(auron, "skew", *flags)[2]["keys"]
+    expected = run_auron(auron, "skew", *flags).report["keys"]
     with tempfile.TemporaryDirectory() as home:
         for folder in ("bin", "jars", "python"):
             Path(home, folder).symlink_to(Path(pyspark.__file__).parent / folder)

@@ -155,6 +155,13 @@ def test_uuid_and_default(spark):
     check(spark.table("ice.db.typed"), "u,s", path)
 
 
+def test_no_output_under_the_root(spark):
+    _, root = create(spark, "guarded", 2, "d")
+    for table in (next(root.glob("metadata/*.metadata.json")), next(root.glob("data/d=*"))):
+        done = run(table, "--key=k", "-o", root / "report.json")
+        assert done.returncode == 2 and "inside the table" in done.stderr
+
+
 def test_pyiceberg(tmp_path):
     catalog = SqlCatalog(
         "test", uri=f"sqlite:///{tmp_path}/catalog.db", warehouse=tmp_path.as_uri()
