@@ -74,6 +74,7 @@ lint: python
 	$(GOLANGCI) version 2>/dev/null | grep -q '$(GOLANGCI_VERSION:v%=%) ' || \
 		GOBIN=$(dir $(GOLANGCI)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
 	go vet ./...
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./...
 	$(GOLANGCI) run $(PACKAGES)
 	$(PY)/ruff check .
 	$(PY)/ruff format --check .

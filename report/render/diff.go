@@ -80,15 +80,15 @@ func (t Terminal) Diff(w io.Writer, d *report.Diff) error {
 			estimated = estimated || strings.ContainsAny(strings.Join(f.cells(), ""), "~(")
 		}
 		p.table("lrrr", rows)
-		p.line("")
+		p.blank()
 	}
 	for i := range d.Keys {
 		k := &d.Keys[i]
 		p.verdict(report.Finding{Verdict: k.NewVerdict, Summary: k.Summary}, strings.Join(k.Columns, ", "))
-		p.line("")
+		p.blank()
 		if len(k.Changes) > 0 {
 			p.changes(k)
-			p.line("")
+			p.blank()
 		}
 		if all := keyFigures(k); i < len(d.Keys)-1 {
 			figures(all)

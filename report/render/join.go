@@ -13,17 +13,17 @@ func JoinText(w io.Writer, r *report.Join) error { return Terminal{}.Join(w, r) 
 func (t Terminal) Join(w io.Writer, r *report.Join) error {
 	p := page{Terminal: t}
 	p.verdict(r.Finding, joinSubject(r))
-	p.line("")
+	p.blank()
 	if len(r.Keys) > 0 {
 		p.joinKeys(r)
-		p.line("")
+		p.blank()
 	}
 	p.facts(joinFacts(r))
 	p.histogram(r.Finding, r.Left.Job.TargetSize)
-	p.line("")
+	p.blank()
 	p.advice(r.Finding)
 	p.suggest(p.Command.nextForJoin(r))
-	p.line("")
+	p.blank()
 	p.source("Tables", r.Left)
 	p.source("", r.Right)
 	return p.writeTo(w)

@@ -22,11 +22,11 @@ const (
 // overview writes a whole table's ranking and layout, and then the first key in full.
 func (p *page) overview(r *report.Skew) {
 	p.ranking(r)
-	p.line("")
+	p.blank()
 	p.paragraph(lead("Risk"), riskMeaning)
 	p.facts(leftOutFacts(r.Overview.LeftOut, p.AllKeys))
 	p.facts(layoutFacts(&r.Table))
-	p.line("")
+	p.blank()
 	p.key(r, &r.Keys[0])
 }
 

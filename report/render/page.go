@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -26,9 +25,7 @@ type page struct {
 // painted adds a line that is printable already.
 func (p *page) painted(line string) { p.text.WriteString(strings.TrimRight(line, " ") + "\n") }
 
-func (p *page) line(format string, args ...any) {
-	p.painted(p.paint(plain, fmt.Sprintf(format, args...)))
-}
+func (p *page) blank() { p.painted("") }
 
 // paragraph wraps text after a lead, and indents the later lines to match.
 func (p *page) paragraph(lead, text string) { p.styledParagraph(bold, lead, text) }

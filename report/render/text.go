@@ -37,18 +37,18 @@ func (t Terminal) Skew(w io.Writer, r *report.Skew) error {
 // key writes all that a report says of one key.
 func (p *page) key(r *report.Skew, k *report.Key) {
 	p.verdict(k.Finding, keySubject(r, k))
-	p.line("")
+	p.blank()
 	if len(k.Top) > 0 {
 		p.groups(k, r)
-		p.line("")
+		p.blank()
 	}
 	if r.Table.Rows.High > 0 {
 		p.figures(k, r)
-		p.line("")
+		p.blank()
 	}
 	p.advice(k.Finding)
 	p.suggest(p.Command.next(r, k))
-	p.line("")
+	p.blank()
 }
 
 func lead(word string) string { return fmt.Sprintf("%-*s", leadWidth, word) }
