@@ -8,9 +8,9 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// AutoSample, as [Options.Sample], reads a table of up to [FullScanRows] in
-// full. A larger one is sampled in rounds until [Options.Settled] is content,
-// and read in full if that takes too many.
+// AutoSample is the [Options.Sample] that reads a table of up to [FullScanRows]
+// in full. A larger one is sampled in rounds until [Options.Settled] is
+// content, and read in full if that takes too many.
 const AutoSample = -1
 
 // FullScanRows is the most rows that [AutoSample] reads without trying a sample.
@@ -63,10 +63,15 @@ func (p *Plan) sample(ctx context.Context, t *sketch.Table, k int) (bool, error)
 	}
 	profile.Record, t.Keys[k] = t.Keys[k].Record, profile
 	sampler := profile.NewSampler(f.Frame, known)
-	settled := func() (bool, error) { return p.Settled == nil || p.Settled(profile), nil }
+	var counted sketch.JoinSide
 	if p.join != nil {
-		counted := p.join.takeSide()
-		settled = func() (bool, error) { return p.join.review(p.join.scaledSide(t, counted, sampler.Weight())) }
+		counted = p.join.takeSide()
+	}
+	settled := func() (bool, error) {
+		if p.join != nil {
+			return p.join.review(p.join.scaledSide(t, counted, sampler.Weight()))
+		}
+		return p.Settled == nil || p.Settled(profile), nil
 	}
 	for windows := range rounds {
 		before, _ := profile.Sample()
