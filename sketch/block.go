@@ -1,6 +1,8 @@
 package sketch
 
 import (
+	"slices"
+
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
@@ -77,6 +79,21 @@ func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted
 			b.evict(hash, weights[row])
 		}
 	}
+}
+
+// nameAll stands in for add where there is no slack, so that every key is heavy,
+// and the rows have been counted by key already.
+func (b *block) nameAll(heavy *Heavy, batch key.Batch, hashes []uint64, weights []uint32) {
+	at, names := len(heavy.entries), heavy.names
+	heavy.entries = slices.Grow(heavy.entries, len(hashes))[:at+len(hashes)]
+	for row, hash := range hashes {
+		b.totals[kernel.Cell(hash)] += weights[row]
+		e := &heavy.entries[at+row]
+		e.hash, e.start, e.value = hash, uint32(len(names)), sighting{rows: int64(weights[row])}
+		names = batch.AppendName(names, row)
+		e.end = uint32(len(names))
+	}
+	heavy.names = names
 }
 
 // keepWeights stores the weights of the early rows at hand, which start at the given place.

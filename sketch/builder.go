@@ -130,7 +130,11 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
-	b.block.add(batch, hashes, weights, weighted)
+	if b.block.slack == 0 && weighted {
+		b.block.nameAll(b.heavy, batch, hashes, weights)
+	} else {
+		b.block.add(batch, hashes, weights, weighted)
+	}
 	b.absorb(batch, hashes, weights, weighted)
 }
 

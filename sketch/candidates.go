@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"runtime"
 	"slices"
 	"sync"
 )
@@ -21,6 +22,8 @@ const (
 	lossShare      = 35_100
 	keptCandidates = 1 << 16
 	maxCandidates  = 2 * keptCandidates
+	// warmKeys is how many keys are looked up together.
+	warmKeys = 128
 )
 
 // sighting is what some blocks showed of a key.
@@ -55,6 +58,9 @@ type candidates struct {
 	runs  int64 // that had any rows
 	// ledger is nil until a key is dropped.
 	ledger *ledger
+	// refused is some of the rows that are in the ledger but were never listed. If listsAll, there are none.
+	refused  int64
+	listsAll bool
 	// usual is the estimate for a key of which nothing is known.
 	usual int64
 
@@ -150,12 +156,36 @@ func (c *candidates) addHeavy(h *Heavy, group int64) {
 		c.index(c.list)
 	}
 	c.slack, c.runs = c.slack+h.slack, c.runs+1
-	for i := range h.entries {
-		e := &h.entries[i]
+	for entries := c.enter(h); len(entries) > 0; entries = entries[min(len(entries), warmKeys):] {
+		next := entries[:min(len(entries), warmKeys)]
+		c.warm(next)
+		c.enlist(h, next, group)
+	}
+	c.prune()
+}
+
+// warm loads the first slot and entry of some keys. In a loop with no branch, the cache misses overlap.
+func (c *candidates) warm(keys []entry[sighting]) {
+	if len(c.entries) < keptCandidates/4 {
+		return
+	}
+	var homes [warmKeys]uint32
+	for i := range keys {
+		homes[i] = c.slots[keys[i].hash&uint64(len(c.slots)-1)]
+	}
+	var sum int64
+	for _, home := range homes[:len(keys)] {
+		e := &c.entries[max(home, 1)-1]
+		sum += int64(e.hash) + e.value.lastRun
+	}
+	runtime.KeepAlive(sum)
+}
+
+// enlist adds some of a run's keys to the list.
+func (c *candidates) enlist(h *Heavy, keys []entry[sighting], group int64) {
+	for i := range keys {
+		e := &keys[i]
 		k := c.upsert(e.hash, h.name(e))
-		if c.ledger != nil {
-			c.ledger.add(e.hash, e.value.rows)
-		}
 		k.runs += int64(bit(k.lastRun != c.runs))
 		if k.lastRun = c.runs; k.lastGroup != group {
 			k.lastGroup, k.rowsThere, k.groups = group, 0, k.groups+1
@@ -164,7 +194,35 @@ func (c *candidates) addHeavy(h *Heavy, group int64) {
 		k.rowsThere += e.value.rows
 		k.peak = max(k.peak, k.rowsThere)
 	}
-	c.prune()
+}
+
+// enter puts a run in the ledger, if that is open, and returns the keys to list.
+// It leaves out those that the ledger shows to be light, as most are if runs are short.
+//
+// Such a key loses at most the rows that it has had so far. Pruning charges it at most
+// 1/keptCandidates of the rows that were listed, and both must fit in the loss.
+// A third of the loss is left over in any case, so that the list can still prove
+// the low end of the ledger's range.
+func (c *candidates) enter(h *Heavy) []entry[sighting] {
+	keys := h.entries
+	if c.ledger == nil {
+		return keys
+	}
+	for i := range keys {
+		c.ledger.add(keys[i].hash, keys[i].value.rows)
+	}
+	if c.listsAll {
+		return keys
+	}
+	light := min(c.loss()*2/3, c.loss()-(c.ledger.rows-c.refused)/keptCandidates-1)
+	kept, refused := 0, c.refused
+	for _, e := range keys {
+		heavy := (light - c.ledger.most(e.hash)) >> 63 // all ones or zero
+		keys[kept], refused = e, refused+e.value.rows&^heavy
+		kept -= int(heavy)
+	}
+	c.refused = refused
+	return keys[:kept]
 }
 
 func (k *candidate) add(more candidate) {

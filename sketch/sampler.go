@@ -163,6 +163,7 @@ func (s *Sampler) Add(part Part, o Observation) error {
 		k.peak = max(k.peak, int64(float64(e.value.rows)/length*float64(part.GroupRows)))
 	}
 	s.trace(part.Window, o.traced)
+	s.profile.candidates.listsAll = true // the list decides whose windows are remembered
 	err := s.profile.AddHeavy(o.heavy, part.Group)
 	if len(s.named.entries) > 2*maxCandidates {
 		s.named.keep(func(e *entry[namedKey]) bool { return s.profile.candidates.find(e.hash) != nil })

@@ -19,8 +19,9 @@ import (
 var errPageSize = errors.New("the page is not of the size that its header declares")
 
 var (
-	gzipReaders  = sync.Pool{New: func() any { return new(gzip.Reader) }}
-	zstdDecoders = sync.Pool{New: func() any {
+	gzipReaders   = sync.Pool{New: func() any { return new(gzip.Reader) }}
+	brotliReaders = sync.Pool{New: func() any { return new(brotli.Reader) }}
+	zstdDecoders  = sync.Pool{New: func() any {
 		// It fails only for invalid options.
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
 		return d
@@ -55,7 +56,12 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		}
 		return readAll(r, dst)
 	case format.Brotli:
-		return readAll(brotli.NewReader(bytes.NewReader(src)), dst)
+		r := brotliReaders.Get().(*brotli.Reader)
+		defer brotliReaders.Put(r)
+		if err := r.Reset(bytes.NewReader(src)); err != nil {
+			return err
+		}
+		return readAll(r, dst)
 	case format.Lz4Raw:
 		return lz4Block(dst, src)
 	case format.Lz4:

@@ -169,8 +169,8 @@ func (f *Footer) Chunk(group int, leaf *Leaf) (Chunk, error) {
 const shortestCut = 16
 
 func (s *statistics) mayBeTruncated() bool {
-	if s.MinExact.Valid && s.MaxExact.Valid {
-		return !s.MinExact.V || !s.MaxExact.V
+	if s.MinExact != nil && s.MaxExact != nil {
+		return !*s.MinExact || !*s.MaxExact
 	}
 	return max(len(s.Min), len(s.SignedMin)) >= shortestCut
 }

@@ -76,6 +76,14 @@ func (r *pageReader) moveTo(offset int64) {
 	r.advance(int(offset - r.offset))
 }
 
+// firstRead returns how much to read for a header. A small chunk takes one read in all.
+func (r *pageReader) firstRead() int {
+	if r.chunk.Size <= readAhead && !r.sparse {
+		return readAhead
+	}
+	return headerGuess
+}
+
 // next reads the next page's header. Call body or skip after it.
 func (r *pageReader) next() error {
 	if r.offset >= r.chunk.Offset+r.chunk.Size {
@@ -83,7 +91,7 @@ func (r *pageReader) next() error {
 	}
 	start, left := r.offset, int(min(r.chunk.fileSize-r.offset, maxHeaderSize))
 	for size := 1; ; size = min(left, 4*len(r.window)+headerGuess) {
-		if err := r.need(size, max(size, headerGuess)); err != nil {
+		if err := r.need(size, max(size, r.firstRead())); err != nil {
 			return err
 		}
 		r.header = pageHeader{}
@@ -131,7 +139,7 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	if h.Type == format.DataPageV2 {
 		n := h.V2.RepetitionSize + h.V2.DefinitionSize
 		levels, stored = stored[:n], stored[n:]
-		compressed = compressed && (h.V2.IsCompressed.V || !h.V2.IsCompressed.Valid)
+		compressed = compressed && !isFalse(h.V2.IsCompressed)
 	}
 	size = int(h.UncompressedSize) - len(levels)
 	if !compressed {

@@ -8,6 +8,7 @@ import (
 // These are the parts of Parquet's Thrift structures that a scan needs. Unlike
 // those of package format they tell an absent count from zero, and they accept
 // files in which a writer left out a field that the scan has no use for.
+// An optional bool is a pointer, since the decoder fills a thrift.Null[bool] slowly.
 
 type fileMetaData struct {
 	Schema     thrift.Slice[format.SchemaElement] `thrift:"2,required"`
@@ -51,8 +52,8 @@ type statistics struct {
 	Nulls     thrift.Null[int64] `thrift:"3,optional"`
 	Max       []byte             `thrift:"5,optional"`
 	Min       []byte             `thrift:"6,optional"`
-	MaxExact  thrift.Null[bool]  `thrift:"7,optional"`
-	MinExact  thrift.Null[bool]  `thrift:"8,optional"`
+	MaxExact  *bool              `thrift:"7,optional"`
+	MinExact  *bool              `thrift:"8,optional"`
 }
 
 type pageHeader struct {
@@ -77,11 +78,11 @@ type dictionaryHeader struct {
 }
 
 type dataHeaderV2 struct {
-	NumValues      int32             `thrift:"1,required"`
-	Encoding       format.Encoding   `thrift:"4,required"`
-	DefinitionSize int32             `thrift:"5,required"`
-	RepetitionSize int32             `thrift:"6,required"`
-	IsCompressed   thrift.Null[bool] `thrift:"7,optional"`
+	NumValues      int32           `thrift:"1,required"`
+	Encoding       format.Encoding `thrift:"4,required"`
+	DefinitionSize int32           `thrift:"5,required"`
+	RepetitionSize int32           `thrift:"6,required"`
+	IsCompressed   *bool           `thrift:"7,optional"`
 }
 
 // values returns how many values, NULLs included, a data page holds.
@@ -94,3 +95,5 @@ func (h *pageHeader) values() int {
 	}
 	return 0
 }
+
+func isFalse(b *bool) bool { return b != nil && !*b }

@@ -20,6 +20,7 @@ class Case:
     is_small: bool = False
     is_library: bool = False
     prepare: list[str] = field(default_factory=list)  # a command of auron's to run first
+    saved: str = ""  # the profile that it writes in place of a report
 
 
 def skew(name: str, table: str, *keys: str, where: str = "", flags: str = "") -> Case:
@@ -136,6 +137,22 @@ def commands() -> Iterator[Case]:
     yield library("library/small", "small", "account")
 
 
+def profiles() -> Iterator[Case]:
+    for shape, key in (("int", "account"), ("string", "email")):
+        saved = f"{key}.auron"
+        save = ["sketch", "snappy", f"--key={key}", "-o", saved]
+        yield Case(
+            f"profile/save-{shape}", save, [Question("snappy", key)], ["snappy"], saved=saved
+        )
+        yield Case(
+            f"profile/advise-{shape}",
+            ["skew", saved],
+            [Question("snappy", key)],
+            ["snappy"],
+            prepare=save,
+        )
+
+
 def stores() -> Iterator[Case]:
     for table in ("delta_vectors", "iceberg_plain", "iceberg_deletes"):
         yield skew(f"table/{table.replace('_', '-')}-int", table, "account")
@@ -162,6 +179,6 @@ def small() -> Iterator[Case]:
 
 CASES = [
     case
-    for group in (tpch, types, composites, layouts, filters, commands, stores, small)
+    for group in (tpch, types, composites, layouts, filters, commands, profiles, stores, small)
     for case in group()
 ]

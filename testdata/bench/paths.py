@@ -46,13 +46,18 @@ def run_case(case: Case, auron: str) -> Run:
         run = run_process("./library", *case.arguments)
         run.seconds = run.report["seconds"]
         return run
+    if case.saved:
+        run = run_process(auron, *case.arguments)
+        run.output = run_process(auron, "skew", case.saved, "--format=json").output
+        return run
     return run_process(auron, *case.arguments, *(["--format=json"] if case.questions else []))
 
 
 def totals(case: Case) -> Any:
     """Returns the exact totals of a case, which are counted once and kept beside the tables."""
     local = [q._replace(table=q.table.removeprefix(S3)) for q in case.questions]
-    command = script("totals.py", json.dumps(list(map(located, local))), case.arguments[0])
+    verb = "join" if case.arguments[0] == "join" else "skew"
+    command = script("totals.py", json.dumps(list(map(located, local))), verb)
     kept = Path("totals", hashlib.sha256(repr(command[2:]).encode()).hexdigest())
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)
