@@ -46,8 +46,9 @@ func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name ke
 		keys = append(keys, path.String())
 	}
 	var hashes []uint64
+	plans := map[*table.File]*Plan{} // so that no footer is read twice
 	for _, g := range groups {
-		more, err := p.hashSalts(ctx, &p.groups[g], keys, profile.Types, name)
+		more, err := p.hashSalts(ctx, plans, &p.groups[g], keys, profile.Types, name)
 		if errors.Is(err, parquet.ErrUnsupported) {
 			return nil
 		} else if err != nil {
@@ -84,14 +85,19 @@ func commonest(hashes []uint64) float64 {
 
 // hashSalts finds rows of a row group in which the first of keys has the given
 // name, and hashes the others there until the hashes differ enough.
-func (p *Plan) hashSalts(ctx context.Context, g *rowGroup, keys []string, types key.Types, name key.Name) ([]uint64, error) {
-	one := *p.table
-	one.Files = []table.File{*g.file}
-	plan, err := NewPlan(ctx, &one, Options{Keys: keys, Workers: 1})
-	if _, absent := errors.AsType[*column.UnknownError](err); absent {
-		return nil, nil // the file predates the key
-	} else if err != nil {
-		return nil, err
+func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *rowGroup, keys []string, types key.Types, name key.Name) ([]uint64, error) {
+	plan := plans[g.file]
+	if plan == nil {
+		one := *p.table
+		one.Files = []table.File{*g.file}
+		var err error
+		plan, err = NewPlan(ctx, &one, Options{Keys: keys, Workers: 1})
+		if _, absent := errors.AsType[*column.UnknownError](err); absent {
+			return nil, nil // the file predates the key
+		} else if err != nil {
+			return nil, err
+		}
+		plans[g.file] = plan
 	}
 	file, err := p.open(ctx, g.file)
 	if err != nil {

@@ -72,14 +72,9 @@ func scanBudget[S sketch.Sink, T any](p *Plan, groupOf func(task int) *rowGroup,
 		total -= 2 * fetchBudget // for the blocks, and the garbage that they leave
 	}
 	return budget[T]{
-		total: total,
-		guess: keyGuess * len(p.keyColumns),
-		weight: func(task int) (size int64) {
-			for i, g := 0, groupOf(task); i < len(g.chunks); i++ {
-				size += g.chunks[i].Uncompressed
-			}
-			return size
-		},
+		total:  total,
+		guess:  keyGuess * len(p.keyColumns),
+		weight: func(task int) int64 { return groupOf(task).size() },
 		held: func(id int, _ T) sketch.Footprint {
 			size := sketch.Footprint{Own: crew[id].footprint()}
 			for _, sink := range crew[id].sinks {

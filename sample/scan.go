@@ -138,22 +138,6 @@ func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name)
 	return nil
 }
 
-// taskWindows is the most windows in one task.
-const taskWindows = 64
-
-// tasks returns the index of each task's first piece, and last the number of
-// pieces. Windows in one row group share a task, and so its pages and dictionary.
-func tasks(pieces []piece) (starts []int) {
-	rows := 0
-	for i, pc := range pieces {
-		rows += pc.rows
-		if i == 0 || pc.window == 0 || pc.group != pieces[i-1].group || rows > pieceRows || i-starts[len(starts)-1] == taskWindows {
-			starts, rows = append(starts, i), pc.rows
-		}
-	}
-	return append(starts, len(pieces))
-}
-
 // readPieces feeds each piece's keys to sinks, of which each worker has one
 // per key. After each piece it takes a result from them, and commits it in order.
 func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []piece,
@@ -167,7 +151,7 @@ func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []pie
 	defer m.end()
 	ahead := p.fetchAhead(ctx, pieces)
 	defer ahead.stop()
-	starts := tasks(pieces)
+	starts := p.tasks(pieces)
 	n := len(starts) - 1
 	workers := make([]scanWorker[S], min(p.Workers, n))
 	defer func() {

@@ -11,7 +11,11 @@ type Recounter struct {
 	profile *Profile
 	hasher  *key.Hasher
 	counts  tally[int64]
-	hashes  []uint64
+	wanted  kernel.Sieve
+
+	// For each of the rows at hand.
+	hashes      []uint64
+	ones, homes []uint32
 }
 
 // Unsettled returns the keys whose counts must be known to list the n
@@ -35,22 +39,27 @@ func (p *Profile) Unsettled(n int, above int64) []key.Name {
 // recounted before.
 func (p *Profile) NewRecounter(names []key.Name) *Recounter {
 	r := &Recounter{profile: p, hasher: key.NewHasher(p.Types)}
+	r.wanted = kernel.NewSieve(len(names))
 	for _, name := range names {
-		r.counts.upsert(p.Types.Hash(name), nil)
+		hash := p.Types.Hash(name)
+		r.counts.upsert(hash, nil)
+		r.wanted.Add(hash)
 	}
 	return r
 }
 
 // Add implements [Sink].
 func (r *Recounter) Add(b key.Batch, weights []uint32) {
-	r.hashes = kernel.Resize(r.hashes, b.Rows())
+	n := b.Rows()
+	r.hashes, r.homes = kernel.Resize(r.hashes, n), kernel.Resize(r.homes, n)
+	if weights == nil {
+		r.ones = kernel.Resize(r.ones, n)
+		kernel.Fill(r.ones, 1)
+		weights = r.ones
+	}
 	r.hasher.Hash(r.hashes, b)
-	for row, hash := range r.hashes {
-		switch rows := r.counts.find(hash); {
-		case rows == nil:
-		case weights == nil:
-			*rows++
-		default:
+	for _, row := range countAtHome(&r.counts, r.hashes, weights, r.wanted.Likely(r.hashes), r.homes) {
+		if rows := r.counts.find(r.hashes[row]); rows != nil {
 			*rows += int64(weights[row])
 		}
 	}

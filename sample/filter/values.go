@@ -3,7 +3,6 @@ package filter
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -112,20 +111,19 @@ type among struct {
 	values  []key.Value
 	negated bool
 
-	hashed []byte // 1 at the low bits of each value's hash
+	sieve  kernel.Sieve
 	hashes []uint64
-	likely []uint32
 }
 
 func newAmong(t key.Type, values []key.Value, negated bool) *among {
 	slices.SortFunc(values, t.Compare)
-	a := &among{t: t, values: values, negated: negated, hashed: make([]byte, 1<<min(20, 8+bits.Len(uint(len(values)))))}
+	a := &among{t: t, values: values, negated: negated, sieve: kernel.NewSieve(len(values))}
 	var listed key.Values
 	for _, v := range values {
 		listed.Append(t, v)
 	}
 	for _, hash := range a.hash(&listed) {
-		a.hashed[hash&uint64(len(a.hashed)-1)] = 1
+		a.sieve.Add(hash)
 	}
 	return a
 }
@@ -145,13 +143,8 @@ func (a *among) between(low, high key.Value) Verdict {
 }
 
 func (a *among) apply(values *key.Values, pass []byte) {
-	hashed := a.hashed
-	for i, hash := range a.hash(values) {
-		pass[i] = hashed[hash&uint64(len(hashed)-1)]
-	}
-	a.likely = kernel.Passing(kernel.Resize(a.likely, len(pass)), pass)
 	fill(pass, a.negated)
-	for _, i := range a.likely {
+	for _, i := range a.sieve.Likely(a.hash(values)) {
 		_, found := slices.BinarySearchFunc(a.values, values.At(int(i)), a.t.Compare)
 		pass[i] = bit(found != a.negated)
 	}
