@@ -98,6 +98,7 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 	if err := renameio.WriteFile(path, buf.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}
+	confirm("wrote " + o.path)
 	return nil
 }
 

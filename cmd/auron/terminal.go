@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/render"
 )
 
@@ -27,6 +28,13 @@ func (o *output) terminal() render.Terminal {
 }
 
 func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+
+// confirm tells a person what a silent command has done. A log gets nothing.
+func confirm(text string) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintln(os.Stderr, "auron:", report.Printable(text))
+	}
+}
 
 // forStdout escapes the control characters that CSV and JSON may hold, if a terminal would obey them.
 func (o *output) forStdout(data []byte) []byte {
