@@ -45,3 +45,21 @@ func (f *openFile) footer() (*parquet.Footer, error) {
 	}
 	return footer, nil
 }
+
+// Footers of at least longFooter are slow enough to decode to be worth keeping, up to keptFooters in all.
+const longFooter, keptFooters = 64 << 10, 4 << 20
+
+// footers holds some of a plan's, from when it is made until its rows are sized.
+type footers struct {
+	byFile map[*table.File]*parquet.Footer
+	length int
+}
+
+func (k *footers) offer(f *table.File, footer *parquet.Footer) {
+	if footer.Length >= longFooter && k.length+footer.Length <= keptFooters {
+		if k.byFile == nil {
+			k.byFile = map[*table.File]*parquet.Footer{}
+		}
+		k.byFile[f], k.length = footer, k.length+footer.Length
+	}
+}

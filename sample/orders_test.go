@@ -100,4 +100,3 @@ func writeLayout(t *testing.T, files [][]int64) (dir string, all, late census) {
 	}
 	return dir, all, late
 }
-

@@ -32,6 +32,7 @@ type Plan struct {
 	sizes *sizes // nil until measured
 	masks *masks // or nil
 
+	footers    footers
 	fileLayout sketch.Layout
 	groupsMet  int // the row groups with live rows, before any are pruned
 	fileCount  int // of those that the filter's partitions leave
@@ -183,6 +184,9 @@ func (p *Plan) readFooters(ctx context.Context, all bool) error {
 			return err
 		}
 		p.noteLayout(f, o)
+		if p.RowBytes == 0 {
+			p.footers.offer(f, o.footer)
+		}
 		p.fileCount++
 		p.fileBytes += f.Size
 		return p.addGroups(f, o, leaves, form)

@@ -69,6 +69,7 @@ func (p *Plan) measureSizes(ctx context.Context) error {
 	if p.sizes != nil || p.RowBytes > 0 {
 		return nil
 	}
+	defer clear(p.footers.byFile)
 	s := &sizes{indexes: map[string]int{}, groups: p.recordSample()}
 	for _, path := range p.carried {
 		s.add(path)
@@ -164,9 +165,11 @@ func (p *Plan) measureGroup(ctx context.Context, rulers []parquet.Ruler, g *rowG
 		return nil, err
 	}
 	defer file.close()
-	footer, err := file.footer()
-	if err != nil {
-		return nil, err
+	footer := p.footers.byFile[g.file]
+	if footer == nil {
+		if footer, err = file.footer(); err != nil {
+			return nil, err
+		}
 	}
 	schema := footer.Schema
 	if p.declared != nil {

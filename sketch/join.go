@@ -105,7 +105,7 @@ func (j *Join) CanMatch(name key.Name) bool { return j.NullSafe || !name.HasNull
 
 // ordinary reports whether a key can match, and is not a NULL that is counted apart.
 func (j *Join) ordinary(name key.Name) bool {
-	return j.CanMatch(name) && !j.profile(0).isLoneNull(name)
+	return j.NullSafe && len(j.profile(0).Types) > 1 || !name.HasNull()
 }
 
 // eachKey visits the keys that are counted on both sides.
@@ -120,12 +120,29 @@ func (j *Join) eachKey(visit func(name key.Name, rows [2]Estimate, sampled bool)
 		e := &j.heavy.entries[i]
 		visit(j.heavy.name(e), count(e.hash, j.heavy.name(e)), false)
 	}
-	sample := &j.profile(j.base).sample
-	for i := range sample.entries {
+	sample, left, right := &j.profile(j.base).sample, j.profile(0).inHashOrder(), j.profile(1).inHashOrder()
+	for i := 0; i < len(sample.entries) && sample.entries[i].hash <= j.limit; i++ {
 		e := &sample.entries[i]
-		if name := sample.name(e); e.hash <= j.limit && j.ordinary(name) && j.heavy.find(e.hash) == nil {
-			visit(name, count(e.hash, name), !sample.complete())
+		if name := sample.name(e); j.ordinary(name) && j.heavy.find(e.hash) == nil {
+			visit(name, [2]Estimate{left(e.hash, name), right(e.hash, name)}, !sample.complete())
 		}
+	}
+}
+
+// inHashOrder returns estimate for hashes that only rise, which walks the key sample and need not search it.
+func (p *Profile) inHashOrder() func(uint64, key.Name) Estimate {
+	rest := p.sample.entries
+	return func(hash uint64, name key.Name) Estimate {
+		for len(rest) > 0 && rest[0].hash < hash {
+			rest = rest[1:]
+		}
+		switch {
+		case p.inferred != nil || hash > p.sample.limit:
+			return p.estimate(hash, name)
+		case len(rest) > 0 && rest[0].hash == hash:
+			return Exactly(rest[0].value)
+		}
+		return Exactly(0)
 	}
 }
 

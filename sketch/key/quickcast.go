@@ -66,14 +66,23 @@ func convertValues(buf, src *Values, from, to Type, other func(i int)) {
 	}
 }
 
-// parseDigits reads a number that is nothing but up to 18 digits.
+// parseDigits reads a number that is nothing but digits, eight at a time. It
+// gives up on one that is too long, or has no padding.
 func parseDigits(text []byte) (word int64, ok bool) {
-	var signs int64
-	for _, c := range text {
-		digit := int64(c - '0')
-		word, signs = 10*word+digit, signs|(9-digit)
+	const each = 0x0101010101010101
+	if len(text) == 0 || len(text) > maxWordPrecision+1 || cap(text) < len(text)+8 {
+		return 0, false
 	}
-	return word, signs >= 0 && len(text) > 0 && len(text) <= maxWordPrecision
+	var sum, excess uint64
+	for at, n := 0, (len(text)-1)%8+1; at < len(text); at, n = at+n, 8 {
+		digits := (binary.LittleEndian.Uint64(text[at:at+8]) ^ '0'*each) << (uint(64-8*n) % 64)
+		excess |= digits | (digits + (127-9)*each)
+		// Neighbours merge into numbers of two digits, then four, then eight.
+		digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+		digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+		sum = sum*1e8 + digits*(10000<<32+1)>>32
+	}
+	return int64(sum), excess&(128*each) == 0 && sum <= math.MaxInt64
 }
 
 // unscaled returns the digits of an integer or a decimal, if they fit in a word.

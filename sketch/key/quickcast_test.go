@@ -15,7 +15,7 @@ func TestCastValuesMatchesCast(t *testing.T) {
 		DecimalType(9, 2), DecimalType(18, 18), DecimalType(20, 0), DecimalType(38, 0), DecimalType(38, 18), DecimalType(38, 30),
 	}
 	rng := rand.New(rand.NewPCG(1, 1))
-	numbers := []*big.Int{big.NewInt(0), big.NewInt(-1), big.NewInt(math.MinInt64), big.NewInt(math.MaxInt64)}
+	numbers := []*big.Int{big.NewInt(0), big.NewInt(-1), big.NewInt(math.MinInt64), big.NewInt(math.MaxInt64), new(big.Int).SetUint64(1 << 63)}
 	for range 1000 {
 		n := big.NewInt(int64(rng.Uint64()) >> rng.IntN(64))
 		power := new(big.Int).Lsh(big.NewInt(1-2*rng.Int64N(2)), rng.UintN(126))
@@ -25,7 +25,7 @@ func TestCastValuesMatchesCast(t *testing.T) {
 		var src Values
 		for i, n := range numbers {
 			if from.Kind == String {
-				src.Append(from, Value{Bytes: []string{n.String(), " 7", "", "1.5", "/", ":", "00" + strconv.Itoa(i)}[max(0, i%14-7)]})
+				src.Append(from, Value{Bytes: []string{n.String(), " 7", "", "1.5", "/", "123456789:", "00" + strconv.Itoa(i)}[max(0, i%14-7)]})
 			} else if v, ok := from.FromUnscaled(n); ok && from.IsExact() {
 				src.Append(from, v)
 			}
