@@ -45,11 +45,13 @@ def sketch_days(auron: str, folder: Path) -> None:
             file.unlink()
 
 
-def timed(*command: object, stdin: bytes = b"", **env: str) -> tuple[float, float]:
+def timed(
+    *command: object, stdin: bytes = b"", env: dict[str, str] | None = None
+) -> tuple[float, float]:
     """Returns a command's seconds and its peak MiB."""
     start, words = time.perf_counter(), [str(word) for word in command]
     with subprocess.Popen(
-        words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=os.environ | env
+        words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=os.environ | (env or {})
     ) as process:
         assert process.stdin
         process.stdin.write(stdin)
@@ -89,7 +91,10 @@ def tasks(auron: str, table: Path) -> None:
         for shards in (1, 100):
             plan = [auron, "plan", "--key", key, f"--shards={shards}", str(table), "-o", "-"]
             task = subprocess.run(plan, check=True, capture_output=True).stdout.splitlines()[0]
-            runs = [timed(auron, "spark-task", "run", stdin=task, GOMAXPROCS="1") for _ in range(5)]
+            runs = [
+                timed(auron, "spark-task", "run", stdin=task, env={"GOMAXPROCS": "1"})
+                for _ in range(5)
+            ]
             seconds.append(statistics.median(run[0] for run in runs))
         whole = (seconds[0] - seconds[1]) / 0.99
         read = run_auron(auron, "skew", "--key", key, str(table)).report["scan"]["bytes_read"]
@@ -111,7 +116,7 @@ def cluster(auron: str, table: Path) -> list[str]:
         out = Path(home, "report.json")
         for count in (FEW_TASKS, MANY_TASKS):
             command = [auron, "spark", *flags, f"--tasks={count}", "-o", out, "--", *spark]
-            seconds.append(timed(*command, PYSPARK_PYTHON=sys.executable, **env)[0])
+            seconds.append(timed(*command, env=env | {"PYSPARK_PYTHON": sys.executable})[0])
             if json.loads(out.read_text())["keys"] != expected:
                 faults.append(f"{count} tasks give another answer than one machine")
     each = (seconds[1] - seconds[0]) * EXECUTORS / (MANY_TASKS - FEW_TASKS)
