@@ -17,7 +17,8 @@ BINDIR ?= $(if $(PREFIX),$(PREFIX)/bin,$(or $(shell go env GOBIN),$(firstword $(
 PLATFORMS ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64
 ARCHIVES = $(PLATFORMS:%=auron_$(VERSION)_%.tar.gz)
 
-.PHONY: build install dist demo docs test race fuzz lint e2e bench bench-growth bench-jobs bench-sample bench-scale bench-profiles bench-storage python
+.PHONY: build install dist demo docs test race fuzz lint e2e python
+.PHONY: bench bench-python bench-scan bench-paths bench-growth bench-jobs bench-sample bench-scale bench-profiles bench-storage
 
 build:
 	CGO_ENABLED=0 go build -o $(AURON) ./cmd/auron
@@ -85,9 +86,19 @@ e2e: build demo/orders python
 	testdata/e2e/spark/run
 	testdata/e2e/storage/run
 
-bench: build python
+# A target that one misses does not keep the other from running.
+bench:
+	$(MAKE) --keep-going bench-scan bench-paths
+
+bench-python: python
 	$(PY)/pip install --quiet --disable-pip-version-check -r testdata/bench/requirements.txt
+
+bench-scan: build bench-python
 	$(PY)/python testdata/bench/scan.py $(AURON) $(AURON_CACHE)/bench $(BENCH_FLAGS)
+
+bench-paths: build bench-python
+	testdata/e2e/storage/install
+	set -f; $(PY)/python testdata/bench/paths.py $(AURON) $(AURON_CACHE)/bench $(CASES)
 
 bench-jobs: build python
 	$(PY)/python testdata/bench/jobs.py $(AURON) $(AURON_CACHE)/bench
