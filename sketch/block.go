@@ -37,7 +37,7 @@ func newBlock(totals *[cells]uint32) block {
 
 func (b *block) begin(rows int) { b.rows, b.slack = rows, uint32(rows/blockShare) }
 
-// room returns the space for the hashes of n more early rows.
+// room returns the space for the hashes of the next n rows.
 func (b *block) room(n int) []uint64 {
 	at := len(b.early)
 	if at+n > cap(b.early) {
@@ -48,7 +48,7 @@ func (b *block) room(n int) []uint64 {
 	return b.early[at : at+n]
 }
 
-// add counts some rows. Unless weighted, each weight is one.
+// add counts the rows whose hashes were put in the room, and overwrites those. Unless weighted, each weight is one.
 func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
 	n, at := len(hashes), len(b.early)
 	b.rowCounts, b.lateRows, b.late = kernel.Resize(b.rowCounts, n), kernel.Resize(b.lateRows, n), kernel.Resize(b.late, n)
@@ -59,9 +59,7 @@ func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted
 	}
 	late := 0
 	if kernel.Max(b.rowCounts[:min(n, 64)]) > b.slack || kernel.Max(b.rowCounts) > b.slack {
-		late = kernel.Split(b.room(n), b.late, b.lateRows, hashes, b.rowCounts, b.slack)
-	} else {
-		copy(b.room(n), hashes)
+		late = kernel.Split(hashes, b.late, b.lateRows, b.rowCounts, b.slack)
 	}
 	if b.early = b.early[:at+n-late]; weighted {
 		b.keepWeights(at, weights)
@@ -99,7 +97,7 @@ func (b *block) nameAll(heavy *Heavy, batch key.Batch, hashes []uint64, weights 
 // keepWeights stores the weights of the early rows at hand, which start at the given place.
 func (b *block) keepWeights(at int, weights []uint32) {
 	kept := len(b.weights)
-	b.weights = append(b.weights, make([]uint32, at+len(weights)-kept)...)
+	b.weights = slices.Grow(b.weights, cap(b.early)-kept)[:at+len(weights)]
 	kernel.Fill(b.weights[kept:at], 1)
 	all, slack, counts := b.weights, uint64(b.slack), b.rowCounts[:len(weights)]
 	for row, weight := range weights {

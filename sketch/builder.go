@@ -48,7 +48,8 @@ type Builder struct {
 	hasher  *key.Hasher
 	block   block
 	dense   dense
-	heavy   *Heavy // since the last TakeHeavy
+	heavy   *Heavy                // since the last TakeHeavy
+	watch   func(hashes []uint64) // if set, it is shown every row
 	// handedOver is the size of each Heavy taken since the last Footprint.
 	handedOver int
 	overflowed bool // whether the names to keep have passed maxNameBytes
@@ -65,7 +66,6 @@ type Builder struct {
 	// HLL and Spark's hash wait for the flush, and then take each key once.
 	limit               uint64
 	blockNulls          int64
-	hashes              []uint64 // of the rows at hand
 	ones, picked, homes []uint32
 }
 
@@ -124,25 +124,22 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		weights = b.ones[:n]
 		b.rows += int64(n)
 	}
-	hashes := b.hash(batch)
+	hashes := b.block.room(n)
+	if b.hasher.Hash(hashes, batch); b.watch != nil {
+		b.watch(hashes)
+	}
 	if b.hasher.HasNulls() {
 		for row, w := range weights {
 			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
+	b.absorb(batch, hashes, weights, weighted)
 	if b.block.slack == 0 && weighted {
 		b.block.nameAll(b.heavy, batch, hashes, weights)
 	} else {
 		b.block.add(batch, hashes, weights, weighted)
 	}
-	b.absorb(batch, hashes, weights, weighted)
-}
-
-// hash returns the hashes of some rows, which last until the next call.
-func (b *Builder) hash(batch key.Batch) []uint64 {
-	b.hashes = kernel.Resize(b.hashes, batch.Rows())
-	b.hasher.Hash(b.hashes, batch)
-	return b.hashes
+	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
 // absorb adds the rows last hashed to the key sample, the HLL and the count-min's second row.
@@ -157,7 +154,6 @@ func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32, wei
 	} else if keys >= flushKeys || len(b.sampled.names) >= b.flushAt {
 		b.flushSample()
 	}
-	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
 // sample counts the given rows for the key sample, and overwrites the list.
@@ -280,7 +276,7 @@ func (b *Builder) flushSample() {
 		}
 	}
 	s := takeSorter()
-	b.limit = b.profile.addSample(s.sort(b.sampled.list), b.registers.risers)
+	b.limit = b.profile.addSample(s.sort(b.sampled.list))
 	s.Unlock()
 	b.profile.mu.Lock()
 	held := b.profile.sample.nameBytes
@@ -292,7 +288,6 @@ func (b *Builder) flushSample() {
 	}
 	b.sampled.reset()
 	b.flushedAt = b.rows
-	b.registers.risers = b.registers.risers[:0]
 }
 
 // Close implements [Sink].
@@ -304,6 +299,7 @@ func (b *Builder) Close() {
 	defer p.mu.Unlock()
 	p.rows, p.nulls = p.rows+b.rows, p.nulls+b.nulls
 	addCountMin(p.counters, b.counters)
+	b.registers.addTo(p.hll)
 }
 
 func bit(b bool) int {

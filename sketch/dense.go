@@ -23,13 +23,14 @@ type dense struct {
 
 	places, counts []uint32
 	words          []int64
+	hashes         []uint64
 	name           key.Name
 }
 
 // AddDictionary takes a whole block, of a key that is one column: the rows of each of
 // some values, and of NULL. It does nothing and returns false unless that is quicker than Add.
 func (b *Builder) AddDictionary(words []int64, counts []uint32, nulls, rows int) bool {
-	if len(words) < denseKeys || b.overflowed {
+	if len(words) < denseKeys || b.watch != nil || b.overflowed {
 		return false
 	}
 	low, high := kernel.Bounds(words)
@@ -49,8 +50,8 @@ func (b *Builder) AddDictionary(words []int64, counts []uint32, nulls, rows int)
 	for i, word := range words {
 		block[word-low] += counts[i] // a dictionary may hold a key twice
 	}
-	d.each(block, low, b.block.slack, func(batch key.Batch, counts []uint32) {
-		for row, hash := range b.hash(batch) {
+	b.eachDense(block, low, b.block.slack, func(batch key.Batch, hashes []uint64, counts []uint32) {
+		for row, hash := range hashes {
 			d.name = batch.AppendName(d.name[:0], row)
 			b.heavy.add(hash, d.name, sighting{int64(counts[row]), int64(b.block.slack)})
 		}
@@ -62,8 +63,9 @@ func (b *Builder) AddDictionary(words []int64, counts []uint32, nulls, rows int)
 	return true
 }
 
-// each visits, in batches, the numbers whose counts are above a limit. The counts start at the number first.
-func (d *dense) each(counts []uint32, first int64, limit uint32, visit func(key.Batch, []uint32)) {
+// eachDense visits, in batches, the numbers whose counts are above a limit. The counts start at the number first.
+func (b *Builder) eachDense(counts []uint32, first int64, limit uint32, visit func(key.Batch, []uint64, []uint32)) {
+	d := &b.dense
 	d.places, d.counts = kernel.Resize(d.places, denseStep), kernel.Resize(d.counts, denseStep)
 	batch := make(key.Batch, 1)
 	for start := 0; start < len(counts); start += denseStep {
@@ -75,16 +77,16 @@ func (d *dense) each(counts []uint32, first int64, limit uint32, visit func(key.
 		for i, at := range places {
 			d.words[i] = first + int64(start) + int64(at)
 		}
-		batch[0].Words = d.words
-		visit(batch, found)
+		batch[0].Words, d.hashes = d.words, kernel.Resize(d.hashes, len(places))
+		b.hasher.Hash(d.hashes, batch)
+		visit(batch, d.hashes, found)
 	}
 }
 
 // flushDense sketches the keys that were counted by value.
 func (b *Builder) flushDense() {
 	d := &b.dense
-	d.each(d.totals, d.first, 0, func(batch key.Batch, counts []uint32) {
-		hashes := b.hash(batch)
+	b.eachDense(d.totals, d.first, 0, func(batch key.Batch, hashes []uint64, counts []uint32) {
 		for row, hash := range hashes {
 			b.counters.byHash[kernel.Cell(hash)] += counts[row]
 		}

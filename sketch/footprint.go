@@ -17,7 +17,7 @@ func (b *Builder) Footprint() Footprint {
 	own := cells*cellBytes + kernel.Footprint(b.counters.bySpark) + b.hasher.Footprint() +
 		kernel.Footprint(b.dense.totals) + kernel.Footprint(b.dense.block) +
 		kernel.Footprint(b.block.early) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
-		b.sampled.footprint() + kernel.Footprint(b.registers.risers) + b.heavy.footprint()
+		b.sampled.footprint() + b.heavy.footprint()
 	size := Footprint{own, b.handedOver, b.profile.footprint()}
 	b.handedOver = 0
 	return size
@@ -38,7 +38,7 @@ func (r *Recounter) Footprint() Footprint {
 func (p *Profile) footprint() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.sample.footprint() + p.sample.spare.footprint() + p.candidates.footprint() + kernel.Footprint(p.counters.bySpark)
+	return p.sample.footprint() + cap(p.sample.spareNames) + p.candidates.footprint() + kernel.Footprint(p.counters.bySpark)
 }
 
 func (l *list[T]) footprint() int { return kernel.Footprint(l.entries) + cap(l.names) }

@@ -3,10 +3,10 @@ package sketch
 import (
 	"math"
 	"math/bits"
-	"slices"
 	"sort"
 
 	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
 )
 
 // ExactKeys is the number of distinct keys up to which a profile is exact.
@@ -22,7 +22,7 @@ type keySample struct {
 	list[int64]        // in the order of the hashes
 	limit       uint64 // every key with a hash up to this is held
 	nameBytes   int    // of the keys held
-	spare       list[int64]
+	spareNames  key.Name
 }
 
 // complete reports whether every key is held.
@@ -42,32 +42,38 @@ func (s *keySample) rows(hash uint64) int64 {
 // merge takes in counts, in the order of their hashes, that cover every hash up to limit.
 func (s *keySample) merge(counts list[int64], limit uint64) {
 	s.limit = min(s.limit, limit)
-	// The entries of both lie in one slice, so that arithmetic can pick the next, and no branch be mispredicted.
-	held, offset := len(s.entries), uint32(len(s.names))
-	all := append(s.entries, counts.entries...)
-	for i := held; i < len(all); i++ {
-		all[i].start, all[i].end = all[i].start+offset, all[i].end+offset
+	offset, a, b := uint32(len(s.names)), len(s.entries)-1, len(counts.entries)-1
+	s.names = append(roomFor(s.names, len(counts.names), 2*spareNameBytes), counts.names...)
+	all := roomFor(s.entries, b+1, ExactKeys+ExactKeys/16)[:a+b+2]
+	// This fills all from its end, in place. Arithmetic picks each entry, as a branch would be mispredicted.
+	next := len(all)
+	for ; b >= 0 && a >= 0; next-- {
+		x, y := &all[a], &counts.entries[b]
+		fromA, fromB := bit(x.hash >= y.hash), bit(y.hash >= x.hash)
+		e, shift := [2]*entry[int64]{y, x}[fromA&1], offset&uint32(fromA-1)
+		all[next-1] = entry[int64]{e.hash, e.start + shift, e.end + shift, x.value&-int64(fromA) + y.value&-int64(fromB)}
+		a, b = a-fromA, b-fromB
 	}
-	s.names = append(s.names, counts.names...)
-	out := s.spare.entries[:0]
-	if cap(out) < len(all) { // it is the next merge's all, too
-		out = make([]entry[int64], 0, max(len(all), min(2*len(all), 2*ExactKeys+ExactKeys/16)))
+	for i, e := range counts.entries[:b+1] {
+		all[i] = entry[int64]{e.hash, e.start + offset, e.end + offset, e.value}
 	}
-	a, b := 0, held
-	for a < held && b < len(all) {
-		x, y := &all[a], &all[b]
-		takeA, takeB := bit(x.hash <= y.hash), bit(y.hash <= x.hash)
-		out = append(out, all[b+(a-b)&-takeA])
-		out[len(out)-1].value += y.value & -int64(takeA&takeB)
-		a, b = a+takeA, b+takeB
+	if left := a + b + 2; left < next { // keys that both had
+		all = append(all[:left], all[next:]...)
 	}
-	out = append(append(out, all[a:held]...), all[b:]...)
-	out = out[:sort.Search(len(out), func(i int) bool { return out[i].hash > s.limit })]
-	if len(out) > ExactKeys {
-		out, s.limit = out[:ExactKeys], out[ExactKeys-1].hash
+	all = all[:sort.Search(len(all), func(i int) bool { return all[i].hash > s.limit })]
+	if len(all) > ExactKeys {
+		all, s.limit = all[:ExactKeys], all[ExactKeys-1].hash
 	}
-	s.entries, s.spare.entries = out, all
+	s.entries = all
 	s.tidy()
+}
+
+// roomFor makes room for n more elements. If it must move them, it leaves room for as many again, up to the given spare.
+func roomFor[S ~[]T, T any](s S, n, spare int) S {
+	if size := len(s) + n; size > cap(s) {
+		return append(make(S, 0, size+min(size, spare)), s...)
+	}
+	return s
 }
 
 // tidy drops the names of keys that are no longer held, once they take much room.
@@ -79,13 +85,13 @@ func (s *keySample) tidy() {
 	if len(s.names) <= s.nameBytes+spareNameBytes {
 		return
 	}
-	names := slices.Grow(s.spare.names[:0], s.nameBytes)
+	names := roomFor(s.spareNames[:0], s.nameBytes, 2*spareNameBytes)
 	for i := range s.entries {
 		e, start := &s.entries[i], len(names)
 		names = append(names, s.name(e)...)
 		e.start, e.end = uint32(start), uint32(len(names))
 	}
-	s.names, s.spare.names = names, s.names
+	s.names, s.spareNames = names, s.names
 }
 
 // sorter orders entries by hash. Hashes spread evenly, so one counting pass

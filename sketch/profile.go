@@ -134,12 +134,9 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 }
 
 // addSample returns the key sample's new limit.
-func (p *Profile) addSample(counts list[int64], hashes []uint64) uint64 {
+func (p *Profile) addSample(counts list[int64]) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, hash := range hashes {
-		p.hll.InsertHash(hash)
-	}
 	p.sample.merge(counts, math.MaxUint64)
 	p.limit.Store(p.sample.limit)
 	return p.sample.limit

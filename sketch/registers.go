@@ -5,16 +5,17 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/axiomhq/hyperloglog"
 )
 
 const hllPrecision = 14
 
-// registers shadows an HLL, to pick out the few hashes that can change it.
+// registers stands in for an HLL while rows are read: it can tell the few hashes that change it.
 type registers struct {
 	ranks   [1 << hllPrecision]uint8
 	floor   uint8 // the least rank
 	atFloor int   // how many registers have it; zero before the first count
-	risers  []uint64
 }
 
 // limit returns the most that a hash, less its register's bits, can be and still raise one.
@@ -27,9 +28,19 @@ func (r *registers) rises(hash uint64) bool { return rank(hash) > r.ranks[hash>>
 func (r *registers) raise(hash uint64) {
 	register := &r.ranks[hash>>(64-hllPrecision)]
 	r.atFloor -= bit(*register == r.floor)
-	*register, r.risers = rank(hash), append(r.risers, hash)
+	*register = rank(hash)
 	if r.atFloor <= 0 {
 		r.floor = slices.Min(r.ranks[:])
 		r.atFloor = bytes.Count(r.ranks[:], []byte{r.floor})
+	}
+}
+
+// addTo gives an HLL, for each register, one hash that raises it as far as all did.
+func (r *registers) addTo(hll *hyperloglog.Sketch) {
+	const rest = 64 - hllPrecision
+	for i, rank := range &r.ranks {
+		if rank > 0 {
+			hll.InsertHash(uint64(i)<<rest | 1<<rest>>rank)
+		}
 	}
 }

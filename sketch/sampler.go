@@ -5,7 +5,6 @@ import (
 	"sync/atomic"
 
 	"github.com/auron/auron/sketch/kernel"
-	"github.com/auron/auron/sketch/key"
 )
 
 const (
@@ -105,7 +104,9 @@ type Observation struct {
 
 // NewObserver returns an Observer of s.
 func (s *Sampler) NewObserver() *Observer {
-	return &Observer{Builder: s.profile.NewBuilder(), sampler: s}
+	o := &Observer{Builder: s.profile.NewBuilder(), sampler: s}
+	o.watch = o.trace
+	return o
 }
 
 // Begin implements [Sink].
@@ -115,16 +116,13 @@ func (o *Observer) Begin(rows int) {
 	o.rowsThen, o.nullsThen = o.rows, o.nulls
 }
 
-// Add implements [Sink].
-func (o *Observer) Add(batch key.Batch, weights []uint32) {
-	o.Builder.Add(batch, weights)
-	for _, row := range kernel.Below(o.picked, o.hashes, 0, o.sampler.limit.Load()) {
-		o.found.traced = append(o.found.traced, o.hashes[row])
+// trace keeps those hashes that the Sampler follows.
+func (o *Observer) trace(hashes []uint64) {
+	o.picked = kernel.Resize(o.picked, len(hashes))
+	for _, row := range kernel.Below(o.picked, hashes, 0, o.sampler.limit.Load()) {
+		o.found.traced = append(o.found.traced, hashes[row])
 	}
 }
-
-// AddDictionary leaves every block to Add, which traces its keys.
-func (o *Observer) AddDictionary([]int64, []uint32, int, int) bool { return false }
 
 // End implements [Sink].
 func (o *Observer) End() {

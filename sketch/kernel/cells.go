@@ -43,17 +43,17 @@ func addToCell(cells *[1 << CellBits]uint32, hash uint64, weight uint32) uint32 
 	return n
 }
 
-// Split stores in late the hashes whose counts exceed the slack, with their
-// places in lateRows, and the others in early. Each of the three must be as long as
-// hashes. It returns how many are late.
-func Split(early, late []uint64, lateRows []uint32, hashes []uint64, counts []uint32, slack uint32) int {
-	early, late, lateRows, counts = early[:len(hashes)], late[:len(hashes)], lateRows[:len(hashes)], counts[:len(hashes)]
+// Split moves to late the hashes whose counts exceed the slack, with their
+// places in lateRows, and closes up the others. Both must be as long as hashes.
+// It returns how many are late.
+func Split(hashes, late []uint64, lateRows, counts []uint32, slack uint32) int {
+	late, lateRows, counts = late[:len(hashes)], lateRows[:len(hashes)], counts[:len(hashes)]
 	i, found := vectorRows(len(hashes)), 0
 	if i > 0 {
-		found = split(&early[0], &late[0], &lateRows[0], &hashes[0], &counts[0], i, slack)
+		found = split(&hashes[0], &late[0], &lateRows[0], &counts[0], i, slack)
 	}
 	for ; i < len(hashes); i++ {
-		early[i-found], late[found], lateRows[found] = hashes[i], hashes[i], uint32(i)
+		hashes[i-found], late[found], lateRows[found] = hashes[i], hashes[i], uint32(i)
 		found += bit(counts[i] > slack)
 	}
 	return found

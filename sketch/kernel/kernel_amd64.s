@@ -164,14 +164,14 @@ rows:
 	NEGQ AX; \
 	LEAQ 64(DI)(AX*8), DI
 
-TEXT ·split(SB), NOSPLIT, $0-64
-	MOVQ         early+0(FP), DI
+TEXT ·split(SB), NOSPLIT, $0-56
+	MOVQ         hashes+0(FP), SI
+	MOVQ         SI, DI
 	MOVQ         late+8(FP), DX
 	MOVQ         lateRows+16(FP), R9
-	MOVQ         hashes+24(FP), SI
-	MOVQ         counts+32(FP), R8
-	MOVQ         n+40(FP), CX
-	MOVL         slack+48(FP), AX
+	MOVQ         counts+24(FP), R8
+	MOVQ         n+32(FP), CX
+	MOVL         slack+40(FP), AX
 	VPBROADCASTD AX, Z2
 	LANES(X4, Z4)
 	SPLAT32(16, Z5)
@@ -188,7 +188,7 @@ rows:
 	ADDQ     $64, R8
 	SUBQ     $16, CX
 	JNZ      rows
-	MOVQ     BX, ret+56(FP)
+	MOVQ     BX, ret+48(FP)
 	VZEROUPPER
 	RET
 

@@ -33,8 +33,8 @@ func results(seed uint64) map[string]any {
 	for i, hash := range hashes {
 		owners[i] = []uint64{0, Tag(hash), Tag(hash) ^ 1<<rng.IntN(48)}[rng.IntN(3)]
 	}
-	early, late, lateRows := make([]uint64, n), make([]uint64, n), make([]uint32, n)
-	found := Split(early, late, lateRows, hashes, seeds, rng.Uint32())
+	early, late, lateRows := slices.Clone(hashes), make([]uint64, n), make([]uint32, n)
+	found := Split(early, late, lateRows, seeds, rng.Uint32())
 	packed, most := slices.Concat(data, data), uint32(0)
 	low, high := Bounds(append(words[:n:n], 0))
 	pass := make([]byte, n)

@@ -54,7 +54,7 @@ func above(places, values, counts *uint32, n int, limit uint32) int
 func bounds(words *int64, n int) (low, high int64)
 
 //go:noescape
-func split(early, late *uint64, lateRows *uint32, hashes *uint64, counts *uint32, n int, slack uint32) int
+func split(hashes, late *uint64, lateRows, counts *uint32, n int, slack uint32) int
 
 // unpack takes any positive n.
 //
