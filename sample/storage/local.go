@@ -108,5 +108,5 @@ func (l local) Open(ctx context.Context, file Entry) (Reader, error) {
 	if err != nil {
 		return nil, errors.Join(l.failure(file.Path, err), f.Close())
 	}
-	return f, nil
+	return fileReader(f), nil
 }
