@@ -47,7 +47,7 @@ func (f *openFile) footer() (*parquet.Footer, error) {
 }
 
 // Footers of at least longFooter are slow enough to decode to be worth keeping, up to keptFooters in all.
-const longFooter, keptFooters = 64 << 10, 4 << 20
+const longFooter, keptFooters = 8 << 10, 4 << 20
 
 // footers holds some of a plan's, from when it is made until its rows are sized.
 type footers struct {
