@@ -8,9 +8,10 @@ import (
 
 const (
 	// largeTable is the size from which huge pages pay for the collection that sets them up.
-	largeTable = 256 << 20
-	// A table whose files are under smallFiles on average needs the memory for its plan.
-	smallFiles = 256 << 10
+	largeTable = 4 << 20
+	// A table whose files are under smallFiles on average needs the memory for its plan
+	// if it has over manyFiles, and for the candidates of many keys.
+	smallFiles, manyFiles = 256 << 10, 4096
 	// A scan of a large table is spared every collection until it has made
 	// this much garbage. A remote one's fetched blocks must not pile up so.
 	largeGarbage, usualGarbage = 64 << 20, 8 << 20
@@ -28,7 +29,7 @@ func prepareHeap(t *table.Table, manyKeys bool) {
 		switch {
 		case t.IsRemote():
 			paceCollector(usualGarbage)
-		case size >= largeTable && size/int64(len(t.Files)) >= smallFiles:
+		case size >= largeTable && (size/int64(len(t.Files)) >= smallFiles || len(t.Files) <= manyFiles && !manyKeys):
 			requestHugePages()
 			paceCollector(largeGarbage)
 		case manyKeys || size >= largeTable: // each key leaves its sketches as garbage, and each small file its footer
