@@ -20,7 +20,7 @@ import (
 	"github.com/auron/auron/sample/parquet"
 )
 
-const batchRows = 1024
+const batchRows = 2048
 
 // task is one column of one row group.
 type task struct {
