@@ -1,8 +1,7 @@
 # Tools and generated tables for the suites are kept here, outside the checkout.
 export AURON_CACHE ?= $(HOME)/.cache/auron
 export AURON := $(CURDIR)/bin/auron
-# The tag leaves out parts of gRPC that the GCS client would set up at every start.
-export GOFLAGS += -trimpath -tags=disable_grpc_modules
+export GOFLAGS += -trimpath
 
 PY := $(AURON_CACHE)/py/bin
 GOLANGCI := $(AURON_CACHE)/bin/golangci-lint
