@@ -200,3 +200,23 @@ def test_pyiceberg(tmp_path):
     )
     assert "ambiguous" in error("--key=user", path)
     assert counts("--key=user,p", table.metadata_location) == expected
+
+
+def test_partition_values_of_every_type(spark):
+    columns = {
+        "b": "id = 0",
+        "f": "float(id - 0.5)",
+        "day": "date'1969-12-31' + int(id)",
+        "ts": "timestamp_micros(7 - id * 1000000007)",
+        "ntz": "timestamp_ntz'1950-01-01 01:02:03.000004' + make_dt_interval(id)",
+        "narrow": "cast(id * 2.56 - 1.28 AS decimal(10, 2))",
+        "twin": "cast(id AS decimal(10, 2))",
+        "wide": "cast(id - 12345678901234567890123.5 AS decimal(30, 3))",
+    }
+    values = ", ".join(f"if(id < 2, {value}, NULL) AS {name}" for name, value in columns.items())
+    spark.sql(
+        f"CREATE TABLE ice.db.parted USING iceberg PARTITIONED BY ({', '.join(columns)})"
+        f" AS SELECT id, {values} FROM range(3)"
+    )
+    path = java_table(spark, "ice.db.parted").location().removeprefix("file:")
+    check(spark.table("ice.db.parted"), ",".join(columns), path)
