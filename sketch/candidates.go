@@ -45,8 +45,7 @@ type candidate struct {
 	sighting
 	credit int64 // rows, less what pruning has charged; the least are dropped
 	peak   int64 // the most rows in one row group
-	groups int64 // how many row groups named it
-	runs   int64 // and how many runs of rows
+	runs   int64 // how many runs of rows named it
 
 	lastGroup, rowsThere int64 // the latest row group to name it
 	lastRun              int64
@@ -117,7 +116,7 @@ func (c *candidates) openLedger() {
 // other, the ledger gives a range, and the list proves its low end. Only if all
 // three of the key's cells hold other heavy keys does the list answer alone.
 func (c *candidates) rows(hash uint64) Estimate {
-	k, loss := c.find(hash), c.loss()
+	k, loss := c.find(hash), c.pruningLoss()
 	if k == nil {
 		return Estimate{Estimate: c.usual, High: c.slack + loss}
 	}
@@ -188,7 +187,7 @@ func (c *candidates) enlist(h *Heavy, keys []entry[sighting], group int64) {
 		k := c.upsert(e.hash, h.name(e))
 		k.runs += int64(bit(k.lastRun != c.runs))
 		if k.lastRun = c.runs; k.lastGroup != group {
-			k.lastGroup, k.rowsThere, k.groups = group, 0, k.groups+1
+			k.lastGroup, k.rowsThere = group, 0
 		}
 		k.rows, k.covered, k.credit = k.rows+e.value.rows, k.covered+e.value.covered, k.credit+e.value.rows
 		k.rowsThere += e.value.rows
@@ -214,7 +213,7 @@ func (c *candidates) enter(h *Heavy) []entry[sighting] {
 	if c.listsAll {
 		return keys
 	}
-	light := min(c.loss()*2/3, c.loss()-(c.ledger.rows-c.refused)/keptCandidates-1)
+	light := min(c.pruningLoss()*2/3, c.pruningLoss()-(c.ledger.rows-c.refused)/keptCandidates-1)
 	kept, refused := 0, c.refused
 	for _, e := range keys {
 		heavy := (light - c.ledger.most(e.hash)) >> 63 // all ones or zero
@@ -229,7 +228,6 @@ func (k *candidate) add(more candidate) {
 	k.rows += more.rows
 	k.covered += more.covered
 	k.credit += more.credit
-	k.groups += more.groups
 	k.runs += more.runs
 	k.peak, k.lastGroup = max(k.peak, more.peak), max(k.lastGroup, more.lastGroup)
 }
@@ -294,9 +292,7 @@ func (c *candidates) prune() {
 // pruningLoss returns the most rows that pruning can have cost a key. It is a
 // share of the rows that were named, and not the charges made, because those
 // depend on the order in which profiles were merged.
-func (c *candidates) pruningLoss(int64) int64 { return c.loss() }
-
-func (c *candidates) loss() int64 {
+func (c *candidates) pruningLoss() int64 {
 	if c.ledger == nil {
 		return 0
 	}

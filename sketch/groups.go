@@ -51,7 +51,7 @@ func (p *Profile) count(hash uint64, name key.Name) Estimate {
 }
 
 // unseen returns the most rows that a key can have without being a candidate.
-func (p *Profile) unseen() int64 { return p.candidates.slack + p.candidates.pruningLoss(p.rows) }
+func (p *Profile) unseen() int64 { return p.candidates.slack + p.candidates.pruningLoss() }
 
 // Floor returns a number of rows above which no key can be missing from
 // [Profile.Top]. It is zero for an exact profile.
@@ -62,7 +62,7 @@ func (p *Profile) Floor() int64 {
 	if p.sample.complete() {
 		return 0
 	}
-	return p.unseen() + p.candidates.pruningLoss(p.rows)
+	return p.unseen() + p.candidates.pruningLoss()
 }
 
 // Top returns the n heaviest groups, NULL included, and any others that have
@@ -137,7 +137,7 @@ func (p *Profile) groupsFrom(least *int64) iter.Seq[Group] {
 			}
 		}
 		// Whether a lighter candidate survived depends on the order of merging.
-		fragile := p.candidates.pruningLoss(p.rows)
+		fragile := p.candidates.pruningLoss()
 		for i := range p.candidates.entries {
 			e := &p.candidates.entries[i]
 			name := p.candidates.name(e)

@@ -62,7 +62,7 @@ func (s *Sampler) floor() int64 {
 	for range 8 {
 		share = math.Log(1/(min(share, 1)*missChance)) / n
 	}
-	unnamed := s.profile.unseen() + s.profile.candidates.pruningLoss(s.profile.rows)
+	unnamed := s.profile.unseen() + s.profile.candidates.pruningLoss()
 	floor := int64(float64(share*float64(s.frame.Drawn)) + float64(s.Weight()*float64(unnamed)))
 	return min(floor, unnamed+s.frame.Drawn-s.read) + s.known.Floor()
 }

@@ -83,7 +83,7 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 		if j.profile(1-i).repeats() || j.limit > p.sample.limit {
 			least = 1
 		}
-		least = max(least, p.candidates.pruningLoss(p.rows))
+		least = max(least, p.candidates.pruningLoss())
 		for n := range p.candidates.entries {
 			e := &p.candidates.entries[n]
 			certain := e.value.rows > 1 && e.value.covered == p.unseen()
