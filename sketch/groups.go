@@ -169,9 +169,9 @@ func (p *Profile) Distinct() Estimate {
 
 // countedDistinct is Distinct of the rows that were read.
 func (p *Profile) countedDistinct() Estimate {
-	var held int64
-	for i := range p.sample.entries {
-		held += int64(bit(p.isWhole(&p.sample.entries[i])))
+	held := int64(len(p.sample.entries))
+	for i := 0; i < len(p.sample.entries) && len(p.Types) > 1; i++ {
+		held -= int64(bit(!p.isWhole(&p.sample.entries[i])))
 	}
 	if p.sample.complete() {
 		return Exactly(held)

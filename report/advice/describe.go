@@ -3,6 +3,7 @@ package advice
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/sketch"
@@ -20,12 +21,18 @@ type side struct {
 	partitions int
 	record     float64 // bytes
 	perKey     []int64 // the median and 99th percentile of rows per key
+	// distinct and followed each take a pass over every key, and are asked for again and again.
+	distinct func() sketch.Estimate
+	// followed returns the keys that a model follows one by one.
+	followed func() []sketch.Group
 }
 
 func newSide(t *sketch.Table, p *sketch.Profile, job report.Job) *side {
 	return &side{
 		Profile: p, table: t, job: job, partitions: p.Partitions(),
 		record: math.Round(100*p.Record.Bytes()) / 100, perKey: p.RowsPerKey(0.5, 0.99),
+		distinct: sync.OnceValue(p.Distinct),
+		followed: sync.OnceValue(func() []sketch.Group { return p.Top(max(job.Top, min(4*p.Partitions(), modelKeys)), p.Rows()) }),
 	}
 }
 
@@ -91,19 +98,38 @@ func describeLoads(rows []int64) report.Loads {
 	return report.Loads{Partitions: len(rows), Spread: spreadOf(rows), Rows: rows}
 }
 
+// listed returns the heaviest keys, and every hot one.
+func (s *side) listed() []sketch.Group {
+	followed, above := s.followed(), s.hotAbove()
+	for n := s.job.Top; n < len(followed); n++ {
+		if followed[n].Rows.Estimate <= above {
+			return followed[:n]
+		}
+	}
+	return s.Top(s.job.Top, above)
+}
+
+// mostRows is [sketch.Profile.MostRows], which the keys followed nearly always tell.
+func (s *side) mostRows() int64 {
+	if i := slices.IndexFunc(s.followed(), func(g sketch.Group) bool { return !g.Name.HasNull() }); i >= 0 {
+		return s.followed()[i].Rows.Estimate
+	}
+	return s.MostRows()
+}
+
 // describe returns the figures of a key's report, without a finding.
 func (s *side) describe() report.Key {
 	k := report.Key{
 		Columns: s.Columns, Types: s.Types, SaltColumns: s.SaltColumns,
-		Nulls: s.NullsEstimate(), Distinct: s.Distinct(),
-		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.MostRows()},
+		Nulls: s.NullsEstimate(), Distinct: s.distinct(),
+		RowsPerKey:  report.Spread{P50: s.perKey[0], P99: s.perKey[1], Max: s.mostRows()},
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
 		Shuffle: describeLoads(s.Loads()), Ranks: s.ranks(),
 	}
 	if windows, rows := s.Sample(); windows > 0 {
 		k.Sample = &report.Sample{Windows: windows, Rows: rows, Floor: min(1, share(k.Floor, s.Rows())), Settled: s.settled()}
 	}
-	for _, g := range s.Top(s.job.Top, s.hotAbove()) {
+	for _, g := range s.listed() {
 		k.Top = append(k.Top, s.group(g))
 	}
 	return k

@@ -42,7 +42,7 @@ func (s *side) ranks() []report.Rank {
 	}
 
 	// The key sample leaves out the groups that have a NULL.
-	distinct := s.Distinct()
+	distinct := s.distinct()
 	keys, first := distinct.Estimate, named-nulls+1
 	if !distinct.IsExact() {
 		first = max(first, leastSampled*keys/sketch.ExactKeys)

@@ -43,11 +43,6 @@ func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
 	return slices.Concat(types, saltType).Partition(salted, partitions)
 }
 
-// followed returns the keys that a model follows one by one.
-func (s *side) followed() []sketch.Group {
-	return s.Top(max(s.job.Top, min(4*s.partitions, modelKeys)), s.Rows())
-}
-
 // model returns the shuffle of all of the table's rows.
 func (s *side) model() *model {
 	m := &model{job: s.job}
@@ -176,7 +171,7 @@ func (s *side) judgeCombined(m *model) report.Finding {
 	}
 	// Each reducer gets about its share of the keys, once from each map task that has them.
 	all, maps := s.weigh(s.Rows()), s.mapTasks()
-	keys := float64(s.Distinct().Estimate+min(s.Nulls(), 1)) * max(1, s.job.Scale)
+	keys := float64(s.distinct().Estimate+min(s.Nulls(), 1)) * max(1, s.job.Scale)
 	rows := min(all.rows, keys*maps)
 	if s.job.Op == report.Distinct {
 		rows = all.rows // if every x differs
@@ -203,7 +198,7 @@ func (s *side) caveats() []string {
 		notes = append(notes, fmt.Sprintf("Keys of up to %s may be missing from the list, though at this size they are hot.",
 			report.Count(s.Floor(), "row")))
 	}
-	if keys := s.Distinct().Estimate + min(s.Nulls(), 1); keys > 0 && 2*keys <= int64(s.partitions) {
+	if keys := s.distinct().Estimate + min(s.Nulls(), 1); keys > 0 && 2*keys <= int64(s.partitions) {
 		notes = append(notes, fmt.Sprintf("Too few keys for %d partitions: %s has %s, so more partitions would not help.",
 			s.partitions, strings.Join(s.Columns, ", "), report.Count(keys, "value")))
 	}

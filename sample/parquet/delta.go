@@ -104,7 +104,7 @@ func (d *deltas) refill() error {
 	if d.width == 0 {
 		clear(d.buf[:n])
 	} else {
-		bitpack.Unpack(d.buf[:n], d.packed, uint(d.width))
+		bitpack.Unpack(d.buf[:n], d.packed[:len(d.packed)+bitpack.PaddingInt64], uint(d.width))
 	}
 	d.packed, d.inMini, d.from, d.to = d.packed[n*d.width/8:], d.inMini-n, 0, n
 	return nil
