@@ -125,11 +125,17 @@ func TestLimits(t *testing.T) {
 		{"nests more than 600 deep", file("v1.metadata.json", []byte(`{"schema":`+deepType+`}`)), 128},
 		{"expands past the limit of 256 MiB", file("v2.gz.metadata.json", bytes.Repeat(bomb.Bytes(), 4096)), 1024},
 	} {
-		r := shell(t, fmt.Sprintf(`ulimit -d %d; exec auron skew --key k "$@"`, c.cap<<10), c.args...)
+		r := shell(t, capped(c.cap)+`exec auron skew --key k "$@"`, c.args...)
 		if r.code != exitFailed && r.code != exitUsage || r.stdout != "" || strings.Count(r.stderr, "\n") != 1 || !strings.Contains(r.stderr, c.want) {
 			t.Errorf("%s: exit code %d with %.400q, want an error with %q", filepath.Base(c.args[0]), r.code, r.stderr, c.want)
 		}
 	}
+}
+
+// capped starts a script that may have so many MiB. A test binary may be linked
+// with C, whose thread stacks and heaps would count against that, so it keeps them small.
+func capped(mib int) string {
+	return fmt.Sprintf("ulimit -d %d; ulimit -s 256; export MALLOC_ARENA_MAX=1 GOMAXPROCS=2; ", mib<<10)
 }
 
 // TestWithinLimits reads input that is far from usual, under the same cap.
@@ -148,7 +154,7 @@ func TestWithinLimits(t *testing.T) {
 		"partitions": {forgery{format.ByteArray, format.Zstd, 1, stringPage(encoder, 8, 1)}, []string{"--partitions", "1048576"}, `"partitions":1048576`},
 		"filter":     {forgery{format.ByteArray, format.Zstd, 1, stringPage(encoder, 8, 1)}, []string{"--where", strings.Repeat("(", 199) + "k = '8'" + strings.Repeat(")", 199)}, `{"value":["0x38"]`},
 	} {
-		r := shell(t, `ulimit -d 262144; exec auron skew --key k --sample all --format json "$@"`, append(c.args, put(filepath.Join(dir, name), c.bytes()))...)
+		r := shell(t, capped(256)+`exec auron skew --key k --sample all --format json "$@"`, append(c.args, put(filepath.Join(dir, name), c.bytes()))...)
 		if r.code != 0 || !strings.Contains(r.compact(), c.want) {
 			t.Errorf("%s: exit code %d with %.400q and the report %.400s", name, r.code, r.stderr, r.compact())
 		}
