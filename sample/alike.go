@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
@@ -41,7 +40,7 @@ func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name ke
 			groups = append(groups, g)
 		}
 	}
-	keys := []string{strings.Join(profile.Columns, ",")}
+	keys := []string{profile.Name()}
 	for _, path := range readable {
 		keys = append(keys, path.String())
 	}

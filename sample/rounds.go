@@ -19,12 +19,15 @@ const FullScanRows = 100_000_000
 // fullScanRows is a variable so that tests can sample small tables.
 var fullScanRows int64 = FullScanRows
 
+// ReadsShare reports whether the options ask for a given share of the rows, short of all.
+func (o Options) ReadsShare() bool { return o.Sample > 0 && o.Sample < 1 }
+
 // maySample reports whether the options and the table's size call for a sample.
 func (p *Plan) maySample() bool {
 	if p.Sample == AutoSample {
 		return p.rows() > fullScanRows
 	}
-	return p.Sample > 0 && p.Sample < 1
+	return p.ReadsShare()
 }
 
 // fillOrSample fills the table's profiles. Each key has a sample of its own,

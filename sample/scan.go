@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
@@ -108,7 +107,7 @@ func keyFailure(t *sketch.Table, profile *sketch.Profile, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: key %s: %w", t.Path, strings.Join(profile.Columns, ","), err)
+	return fmt.Errorf("%s: key %s: %w", t.Path, profile.Name(), err)
 }
 
 // Recount reads the rows again to count some keys exactly. It takes the

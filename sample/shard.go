@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/bits"
 	"slices"
 
 	"github.com/auron/auron/sketch"
@@ -25,16 +24,14 @@ type share struct {
 func (p *Plan) shares(count int) []share {
 	shares := make([]share, count)
 	shares[0].files, shares[0].bytes = p.fileCount, p.fileBytes
-	all, before := uint64(p.rows()), uint64(0)
+	all, before := p.rows(), int64(0)
 	for i := range p.groups {
 		g := &p.groups[i]
-		high, low := bits.Mul64(before, uint64(count))
-		at, _ := bits.Div64(high, low, all)
-		s := &shares[at]
+		s := &shares[fraction(int64(count), before, all)]
 		if s.to == 0 {
 			s.from = i
 		}
-		if s.to, before = i+1, before+uint64(g.rows); i == 0 || g.file != p.groups[i-1].file {
+		if s.to, before = i+1, before+g.rows; i == 0 || g.file != p.groups[i-1].file {
 			shares[0].files, shares[0].bytes = shares[0].files-1, shares[0].bytes-g.file.Size
 			s.files, s.bytes = s.files+1, s.bytes+g.file.Size
 		}

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -72,14 +71,11 @@ Beside a saved profile, a table is read for that profile's keys and settings.`,
 
 // setLimit takes a bare number only below 1, where it cannot be meant as a percentage.
 func (c *diffCommand) setLimit(text string) error {
-	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	limit, isPercent, err := parseShare(text)
 	if err != nil || !(limit >= 0) || math.IsInf(limit, 0) || !isPercent && limit >= 1 {
 		return errors.New("want a percentage such as 20% or 300%, or a share below 1 such as 0.2")
 	}
-	if c.limit = &limit; isPercent {
-		limit /= 100
-	}
+	c.limit = &limit
 	return nil
 }
 
@@ -172,10 +168,7 @@ func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		d.Gate = advice.LimitGrowth(d, *c.limit, c.measures)
 	}
 	err = c.output.write(stdout, func(w io.Writer) error {
-		if c.output.format == "html" {
-			return c.output.html().Diff(w, d)
-		}
-		return renderReport(w, c.output.format, d, c.output.terminal().Diff, render.DiffCSV)
+		return renderReport(&c.output, w, d, render.Terminal.Diff, render.HTML.Diff, render.DiffCSV)
 	})
 	if err == nil && d.Gate != nil && len(d.Gate.Alarms) > 0 {
 		err = failure{errors.New(d.Gate.String()), exitGate}

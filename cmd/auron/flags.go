@@ -101,6 +101,16 @@ func groupedDigits(text string) bool {
 	return groups[0] != "" && !slices.ContainsFunc(groups[1:], func(group string) bool { return len(group) != 3 })
 }
 
+// parseShare reads "5%" or "0.05", and tells which way it was written.
+func parseShare(text string) (share float64, isPercent bool, err error) {
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err = strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if isPercent {
+		share /= 100
+	}
+	return share, isPercent, err
+}
+
 // scaleFlag is a factor, which may end in "x" as it does in a report.
 type scaleFlag float64
 

@@ -108,31 +108,29 @@ func (o *output) html() render.HTML {
 
 // skew writes a table's report in the chosen format.
 func (o *output) skew(w io.Writer, r *report.Skew) error {
-	if o.format == "html" {
-		return o.html().Skew(w, r)
-	}
-	return renderReport(w, o.format, r, o.terminal().Skew, render.CSV)
+	return renderReport(o, w, r, render.Terminal.Skew, render.HTML.Skew, render.CSV)
 }
 
 // join writes a join's report in the chosen format.
 func (o *output) join(w io.Writer, r *report.Join) error {
-	if o.format == "html" {
-		return o.html().Join(w, r)
-	}
-	return renderReport(w, o.format, r, o.terminal().Join, render.JoinCSV)
+	return renderReport(o, w, r, render.Terminal.Join, render.HTML.Join, render.JoinCSV)
 }
 
-// renderReport writes a report in a format, given its own ways to write text and CSV.
-func renderReport[R any](w io.Writer, format string, r R, text, csv func(io.Writer, R) error) error {
-	switch format {
+// renderReport writes a report in the chosen format, given its own ways to write text, HTML and CSV.
+func renderReport[R any](o *output, w io.Writer, r R,
+	text func(render.Terminal, io.Writer, R) error, html func(render.HTML, io.Writer, R) error, csv func(io.Writer, R) error,
+) error {
+	switch o.format {
 	case "json":
 		return render.JSON(w, r)
 	case "yaml":
 		return render.YAML(w, r)
+	case "html":
+		return html(o.html(), w, r)
 	case "csv":
 		return csv(w, r)
 	}
-	return text(w, r)
+	return text(o.terminal(), w, r)
 }
 
 // gate fails if the verdict is skewed and the user asked for that.

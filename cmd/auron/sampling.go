@@ -31,11 +31,7 @@ func (s *sampleFlag) Set(text string) error {
 		*s = named
 		return nil
 	}
-	number, isPercent := strings.CutSuffix(text, "%")
-	share, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-	if isPercent {
-		share /= 100
-	}
+	share, _, err := parseShare(text)
 	if err != nil || !(share > 0 && share <= 1) {
 		return errors.New("want auto, all, or a share such as 5% or 0.05")
 	}
@@ -53,7 +49,7 @@ func addSampleFlags(flags *pflag.FlagSet, opts *sample.Options, byDefault float6
 // readAllIf makes a scan read every row, if --exact says so.
 func readAllIf(exact bool, opts *sample.Options) error {
 	switch {
-	case exact && opts.Sample > 0 && opts.Sample < 1:
+	case exact && opts.ReadsShare():
 		return errors.New("--exact reads every row: leave out --sample")
 	case exact:
 		opts.Sample = 0

@@ -140,7 +140,7 @@ func (c *skewCommand) adviseSaved(ctx context.Context, t *sketch.Table, location
 	switch {
 	case c.recipe.Format != "" && len(t.Keys) > 1:
 		return nil, failure{fmt.Errorf("a recipe is for one key: pick one of %s with --key", strings.Join(t.KeyNames(), "; ")), exitUsage}
-	case c.scan.Sample > 0 && c.scan.Sample < 1:
+	case c.scan.ReadsShare():
 		return nil, failure{errors.New("a saved profile cannot be sampled"), exitUsage}
 	case c.exact && (slices.ContainsFunc(t.Keys, (*sketch.Profile).IsSampled) || len(slices.Concat(advice.Unsettled(t, c.job)...)) > 0):
 		return nil, errors.New("the profile's counts have intervals, and --exact needs the table: give that, or sketch it with --exact")

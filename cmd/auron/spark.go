@@ -55,7 +55,7 @@ with their own credentials. Whatever follows -- goes to spark-submit.`,
 
 func (c *sparkCommand) check(locations []string) error {
 	switch {
-	case c.scan.Sample > 0 && c.scan.Sample < 1:
+	case c.scan.ReadsShare():
 		return errors.New("a cluster reads every row: for a sample, use auron skew")
 	case c.saved.path == "-" || c.saved.path != "" && filepath.Clean(c.saved.path) == filepath.Clean(c.output.path):
 		return errors.New("--save needs a file of its own")

@@ -6,9 +6,6 @@ import (
 	"github.com/auron/auron/report"
 )
 
-// JoinText is [Terminal.Join] without colour.
-func JoinText(w io.Writer, r *report.Join) error { return Terminal{}.Join(w, r) }
-
 // Join writes a join's report.
 func (t Terminal) Join(w io.Writer, r *report.Join) error {
 	p := page{Terminal: t}
