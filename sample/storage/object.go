@@ -2,12 +2,20 @@ package storage
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
 )
 
 // What the clients of S3, GCS and Azure have in common.
+
+// newHTTPClient returns a client that keeps a connection for each request that may be under way.
+func newHTTPClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: Requests, IdleConnTimeout: deadline, TLSHandshakeTimeout: tryTimeout / 3,
+	}}
+}
 
 // taggedEntry describes an object whose version is its ETag.
 func taggedEntry[Tag ~string](path string, size *int64, modified *time.Time, tag *Tag) Entry {

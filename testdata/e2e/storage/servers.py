@@ -209,7 +209,6 @@ class Azure(Store):
             "AZURE_STORAGE_ACCOUNT": "owner",
             "AZURE_STORAGE_KEY": SECRET,
             "AZURE_STORAGE_DOMAIN": address or self.address,
-            "AZURE_STORAGE_PROTOCOL": "http",
             "AZURE_STORAGE_IS_LOCAL_EMULATOR": "true",
         }
 
