@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/auron/auron/sketch/key"
@@ -69,8 +70,12 @@ func unescape(s string) string {
 
 var (
 	// javaDouble matches the decimal forms that Java's parser takes for a double.
-	javaDouble = regexp.MustCompile(`^[+-]?(?:NaN|Infinity|(\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?([dDfF])?)$`)
-	timestamp  = regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
+	javaDouble = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^[+-]?(?:NaN|Infinity|(\d+\.?\d*|\.\d+)(?:[eE]([+-]?\d+))?([dDfF])?)$`)
+	})
+	timestamp = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d)?$`)
+	})
 )
 
 // inferType returns the first type that fits a partition's value.
@@ -84,7 +89,7 @@ func inferType(text string) key.Type {
 		}
 		return key.Type{Kind: key.Long}
 	}
-	if parts := javaDouble.FindStringSubmatch(text); parts != nil {
+	if parts := javaDouble().FindStringSubmatch(text); parts != nil {
 		_, fraction, _ := strings.Cut(parts[1], ".")
 		exponent, _ := strconv.Atoi(parts[2])
 		if parts[1] != "" && parts[3] == "" && len(fraction) <= exponent && exponent <= key.MaxPrecision {
@@ -95,7 +100,7 @@ func inferType(text string) key.Type {
 		}
 		return key.Type{Kind: key.Double}
 	}
-	if _, err := time.Parse(time.DateTime, text); err == nil && timestamp.MatchString(text) {
+	if _, err := time.Parse(time.DateTime, text); err == nil && timestamp().MatchString(text) {
 		return key.Type{Kind: key.Timestamp}
 	}
 	if _, err := time.Parse(time.DateOnly, text); err == nil {

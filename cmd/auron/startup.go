@@ -1,0 +1,3 @@
+package main
+
+import _ "github.com/auron/auron/cmd/auron/firstheap" // speeds up the inits of other packages
