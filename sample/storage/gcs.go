@@ -94,7 +94,7 @@ func (g gcs) getJSON(ctx context.Context, below string, into any) error {
 
 func (o gcsObject) entry() Entry {
 	size, _ := o.Size.Int64() // zero if it is not given
-	return Entry{Path: keyPath(o.Name), Size: size, Modified: o.Updated, Version: o.Generation}
+	return Entry{Path: keyPath(o.Name), IsFolder: strings.HasSuffix(o.Name, "/"), Size: size, Modified: o.Updated, Version: o.Generation}
 }
 
 func (g gcs) stat(ctx context.Context, path string) (Entry, error) {
@@ -103,11 +103,20 @@ func (g gcs) stat(ctx context.Context, path string) (Entry, error) {
 	return o.entry(), err
 }
 
-func (g gcs) list(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
-	query := url.Values{"prefix": {keyPrefix(folder)}, "delimiter": {"/"}, "fields": {"nextPageToken,prefixes,items(name,generation,size,updated)"}}
+func (g gcs) list(ctx context.Context, folder, token string) ([]Entry, string, error) {
+	query := url.Values{"prefix": {keyPrefix(folder)}, "delimiter": {"/"}}
 	if token != "" {
 		query.Set("pageToken", token)
 	}
+	return g.page(ctx, query)
+}
+
+func (g gcs) listFlat(ctx context.Context, prefix string) ([]Entry, string, error) {
+	return g.page(ctx, url.Values{"prefix": {prefix}})
+}
+
+func (g gcs) page(ctx context.Context, query url.Values) (entries []Entry, next string, err error) {
+	query.Set("fields", "nextPageToken,prefixes,items(name,generation,size,updated)")
 	var page struct {
 		Prefixes      []string
 		Items         []gcsObject

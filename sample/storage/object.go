@@ -17,6 +17,18 @@ func newHTTPClient() *http.Client {
 	}}
 }
 
+// keyPrefix returns what the keys in a folder start with. Its last slash keeps
+// events_old out of events.
+func keyPrefix(folder string) string {
+	if folder == "/" {
+		return ""
+	}
+	return folder[1:] + "/"
+}
+
+// keyPath returns the path of an object's key, or of a prefix of keys.
+func keyPath(key string) string { return "/" + strings.TrimSuffix(key, "/") }
+
 // taggedEntry describes an object whose version is its ETag.
 func taggedEntry[Tag ~string](path string, size *int64, modified *time.Time, tag *Tag) Entry {
 	return Entry{Path: path, Size: orZero(size), Modified: orZero(modified), Version: strings.Trim(string(orZero(tag)), `"`)}

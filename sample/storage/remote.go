@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -116,9 +115,13 @@ func (r *remote) pages(ctx context.Context, folder string, enough int) ([]Entry,
 	}
 }
 
-// List leaves out the objects that only mark folders.
 func (r *remote) List(ctx context.Context, folder string) ([]Entry, error) {
 	entries, err := r.pages(ctx, folder, 0)
+	return withoutMarkers(folder, entries), err
+}
+
+// withoutMarkers sorts a folder's entries, and leaves out the objects that only mark folders.
+func withoutMarkers(folder string, entries []Entry) []Entry {
 	folders := map[string]bool{}
 	for _, e := range entries {
 		folders[e.Path] = folders[e.Path] || e.IsFolder
@@ -127,20 +130,8 @@ func (r *remote) List(ctx context.Context, folder string) ([]Entry, error) {
 		return e.Path == folder || !e.IsFolder && e.Size == 0 && folders[e.Path]
 	})
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
-	return entries, err
+	return entries
 }
-
-// keyPrefix returns what the keys in a folder start with. Its last slash keeps
-// events_old out of events.
-func keyPrefix(folder string) string {
-	if folder == "/" {
-		return ""
-	}
-	return folder[1:] + "/"
-}
-
-// keyPath returns the path of an object's key, or of a prefix of keys.
-func keyPath(key string) string { return "/" + strings.TrimSuffix(key, "/") }
 
 // Open asks nothing of the store: every read checks the file's size and version.
 func (r *remote) Open(ctx context.Context, file Entry) (Reader, error) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
@@ -48,7 +49,11 @@ func connectS3(ctx context.Context, name string, anonymous bool) (client, error)
 		return nil, err
 	}
 	cfg.Region = cmp.Or(region, cfg.Region)
-	return s3Bucket{s3.NewFromConfig(cfg, tune), &name}, nil
+	bucket := s3Bucket{s3.NewFromConfig(cfg, tune), &name}
+	if direct, ok := bucket.direct(ctx); ok {
+		return direct, nil
+	}
+	return bucket, nil
 }
 
 // bucketRegion returns the region that a bucket is in, or "". S3 names it even when it refuses.
@@ -73,11 +78,19 @@ func (b s3Bucket) stat(ctx context.Context, path string) (Entry, error) {
 	return taggedEntry(path, head.ContentLength, head.LastModified, head.ETag), nil
 }
 
-func (b s3Bucket) list(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
+func (b s3Bucket) list(ctx context.Context, folder, token string) ([]Entry, string, error) {
 	request := &s3.ListObjectsV2Input{Bucket: b.name, Prefix: new(keyPrefix(folder)), Delimiter: new("/")}
 	if token != "" {
 		request.ContinuationToken = &token
 	}
+	return b.page(ctx, request)
+}
+
+func (b s3Bucket) listFlat(ctx context.Context, prefix string) ([]Entry, string, error) {
+	return b.page(ctx, &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &prefix})
+}
+
+func (b s3Bucket) page(ctx context.Context, request *s3.ListObjectsV2Input) (entries []Entry, next string, err error) {
 	page, err := b.ListObjectsV2(ctx, request)
 	if err != nil {
 		return nil, "", err
@@ -86,7 +99,12 @@ func (b s3Bucket) list(ctx context.Context, folder, token string) (entries []Ent
 		entries = append(entries, Entry{Path: keyPath(orZero(prefix.Prefix)), IsFolder: true})
 	}
 	for _, o := range page.Contents {
-		entries = append(entries, taggedEntry(keyPath(orZero(o.Key)), o.Size, o.LastModified, o.ETag))
+		e := taggedEntry(keyPath(orZero(o.Key)), o.Size, o.LastModified, o.ETag)
+		e.IsFolder = strings.HasSuffix(orZero(o.Key), "/")
+		entries = append(entries, e)
+	}
+	if orZero(page.IsTruncated) && orZero(page.NextContinuationToken) == "" {
+		return nil, "", final{"the server cut a listing short, and gave no way to go on", nil}
 	}
 	return entries, orZero(page.NextContinuationToken), nil
 }

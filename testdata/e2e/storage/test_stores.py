@@ -74,6 +74,23 @@ def test_listing_of_several_pages(bucket, tmp_path):
     assert counts("--key=k", url, env=bucket.environment()) == {("1",): 2, ("2",): 1}
 
 
+def test_many_small_folders(bucket, tmp_path):
+    for i in range(150):
+        for name in ("0.parquet", "q=a b+c/1.parquet", "_temporary/2.parquet"):
+            file = tmp_path / f"p={i}" / name
+            file.parent.mkdir(exist_ok=True)
+            file.write_bytes(parquet([i % 7]))
+    url = bucket.upload(tmp_path, "folders")
+    with Proxy(bucket) as proxy:
+        assert report("--key=p,k", url, env=proxy.environment) == report("--key=p,k", tmp_path)
+        counted = proxy.counts()
+        assert url.startswith("abfss") or counted["requests"] - counted["held"] < 40
+    part = "/p=1?/q*"
+    assert report("--key=k", url + part, env=bucket.environment()) == report(
+        "--key=k", f"{tmp_path}{part}"
+    )
+
+
 def test_folder_markers(bucket):
     bucket.put("marked/p=1/0.parquet", parquet([7]))
     bucket.put("marked/p=1_$folder$", b"")
