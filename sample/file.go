@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/auron/auron/sample/parquet"
+	"github.com/auron/auron/sample/prefetch"
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table"
 )
@@ -44,6 +45,14 @@ func (f *openFile) footer() (*parquet.Footer, error) {
 		return nil, fmt.Errorf("%s: %w", f.Name(), err)
 	}
 	return footer, nil
+}
+
+// forRuler returns the file as one ruler should read it, to measure a row group.
+func (f *openFile) forRuler(footer *parquet.Footer, group int) *openFile {
+	if !f.Store.IsRemote() {
+		return f
+	}
+	return &openFile{f.File, f.ctx, prefetch.ChunkStarts(f.reader, footer, group), f.plan}
 }
 
 // Footers of at least longFooter are slow enough to decode to be worth keeping, up to keptFooters in all.

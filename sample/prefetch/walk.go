@@ -1,4 +1,4 @@
-package sample
+package prefetch
 
 import "github.com/auron/auron/sample/parquet"
 
@@ -8,8 +8,8 @@ import "github.com/auron/auron/sample/parquet"
 // fetchPages walks a chunk for a sample, and fetches the pages of its pieces.
 func (l *load) fetchPages(c parquet.Chunk) error {
 	toucher := parquet.NewToucher(&loadView{load: l, isAhead: true}, c)
-	for _, pc := range l.pieces {
-		if err := toucher.Touch(pc.first, pc.rows); err != nil {
+	for _, pc := range l.Pieces {
+		if err := toucher.Touch(pc.First, pc.Rows); err != nil {
 			return err
 		}
 	}
@@ -18,15 +18,15 @@ func (l *load) fetchPages(c parquet.Chunk) error {
 
 // keepHeaders starts a headerWalk of a chunk, if the load needs one.
 func (l *load) keepHeaders(c parquet.Chunk) {
-	last := l.pieces[len(l.pieces)-1]
-	if !l.streamed || last.first == 0 {
+	last := l.Pieces[len(l.Pieces)-1]
+	if !l.streamed || last.First == 0 {
 		return
 	}
 	w := &headerWalk{loadView: &loadView{load: l, isAhead: true}}
 	w.hold(c)
 	l.tasks.Go(func() {
-		_ = parquet.NewToucher(w, c).Skip(last.first) // a reader will meet the same error
-		w.leave(l.group.file.Size)
+		_ = parquet.NewToucher(w, c).Skip(last.First) // a reader will meet the same error
+		w.leave(l.File.Size)
 	})
 }
 

@@ -1,4 +1,4 @@
-package sample
+package prefetch
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ func (v *loadView) ReadAt(buf []byte, offset int64) (int, error) {
 	for n := 0; n < len(buf); {
 		at := offset + int64(n)
 		if v.isAhead && !v.whole && !v.holds(at) {
-			if err := v.pay(min(int64(len(buf)-n), fetchBudget)); err != nil {
+			if err := v.pay(min(int64(len(buf)-n), Budget)); err != nil {
 				return n, err
 			}
 		}
@@ -35,6 +35,7 @@ func (v *loadView) ReadAt(buf []byte, offset int64) (int, error) {
 		if v.streamed && !isLoose {
 			v.passed(b, f, at, buf[n:n+copied], isHeader)
 		}
+		f.drop()
 		n += copied
 	}
 	return len(buf), nil
@@ -48,16 +49,16 @@ func (l *load) holds(offset int64) bool {
 	return b != nil
 }
 
-// cover returns a fetch that has the start of a range, beginning one if need be.
+// cover returns a fetch that has the start of a range, beginning one if need be. The caller holds it.
 func (v *loadView) cover(offset, size int64, isHeader bool) (b *block, f *fetch, isLoose bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if b, _ := findBlock(v.loose, offset); b != nil {
-		return b, b.fetch, true
+		return b, b.hold(), true
 	}
 	b, _ = findBlock(v.blocks, offset)
 	// A later piece passes over the headers of earlier ones, and wants no more of their blocks.
-	isPassing := isHeader && len(v.pieces) > 1 && b != nil && (v.streamed || b.wasAsked())
+	isPassing := isHeader && len(v.Pieces) > 1 && b != nil && (v.streamed || b.wasAsked())
 	if b != nil && b.fetch == nil && !isPassing {
 		v.start(b, 0)
 		if v.own = append(v.own, b); len(v.own) > ownBlocks+v.abreast {
@@ -66,14 +67,14 @@ func (v *loadView) cover(offset, size int64, isHeader bool) (b *block, f *fetch,
 		}
 	}
 	if b != nil && b.fetch != nil {
-		return b, b.fetch, false
+		return b, b.hold(), false
 	}
 	b = &block{offset: offset, size: size}
 	if isHeader || v.isAhead || v.looseSize < ownBlocks*blockSize {
 		v.keep(b)
 	}
 	v.start(b, 0)
-	return b, b.fetch, true
+	return b, b.hold(), true
 }
 
 // keep adds a loose block, cut short where the next begins. It needs the lock.
@@ -107,7 +108,7 @@ func (v *loadView) Close() error {
 	}
 	v.finish()
 	for _, b := range v.blocks {
-		b.fetch = nil
+		b.forget()
 	}
 	v.refund(v.paid)
 	v.blocks, v.loose = nil, nil

@@ -78,7 +78,7 @@ func readFrom(t *testing.T, path string, far *farStore, opts Options, pieces []p
 }
 
 func TestRemotePieces(t *testing.T) {
-	const rows, chunk = 1_500_000, 8 * 1_500_000 // more than streamFrom
+	const rows, chunk = 1_500_000, 8 * 1_500_000 // enough to be streamed
 	type row struct {
 		A, B, C int64
 		D       int32 `parquet:",dict"`

@@ -1,4 +1,4 @@
-package sample
+package prefetch
 
 import (
 	"cmp"
@@ -11,19 +11,17 @@ import (
 )
 
 // streamFrom is the size from which a row group's blocks are freed as they are read, and not at its end.
-const streamFrom = fetchBudget / 3
+const streamFrom = Budget / 3
 
 // load holds the bytes that some pieces of one remote row group need.
 //
 // If the pieces are the whole group, its chunks are fetched in large blocks.
 // If they are a sample, only their pages are, and the headers that lead there.
 type load struct {
-	*prefetcher
-	group  *rowGroup
-	pieces []piece
+	*Fetcher
+	Group
 
-	reached         chan struct{} // closed once the fields below are set
-	err             error         // of opening the file
+	err             error // of opening the file
 	ctx             context.Context
 	finish          context.CancelFunc
 	file            storage.Reader
@@ -38,35 +36,27 @@ type load struct {
 	paid      int64 // of the budget
 }
 
-// fetch is a block's request.
-type fetch struct {
-	done chan struct{}
-	data []byte
-	err  error
-	cost int64 // zero if a reader fetched it outside the budget
-}
-
 // prepare opens the file. It returns the chunks that are read, and their blocks by turn.
 func (l *load) prepare(ctx context.Context) (chunks []parquet.Chunk, queue []*block) {
 	l.ctx, l.finish = context.WithCancel(ctx)
-	if l.file, l.err = l.group.file.Store.Open(l.ctx, l.group.file.Entry); l.err != nil {
+	if l.file, l.err = l.File.Store.Open(l.ctx, l.File.Entry); l.err != nil {
 		return nil, nil
 	}
 	var rows, size int64
-	for _, pc := range l.pieces {
-		rows += int64(pc.rows)
+	for _, pc := range l.Pieces {
+		rows += int64(pc.Rows)
 	}
-	chunks, l.blocks = l.plan.cutBlocks(l.group, len(l.pieces))
-	if l.whole = rows == l.group.rows; !l.whole {
+	chunks, l.blocks = l.cutBlocks()
+	if l.whole = rows == l.Rows; !l.whole {
 		l.blocks = nil
 	}
 	for _, b := range l.blocks {
 		size += b.size
 	}
-	for _, columns := range l.plan.columnsRead(l.group) {
+	for _, columns := range l.Passes {
 		l.abreast = max(l.abreast, len(columns))
 	}
-	l.streamed = size >= streamFrom
+	l.unread, l.streamed = len(l.Pieces), size >= streamFrom
 	return chunks, slices.SortedFunc(slices.Values(l.blocks), func(a, b *block) int { return cmp.Compare(a.turn, b.turn) })
 }
 
@@ -105,13 +95,14 @@ func (l *load) startPaid(b *block, cost int64) {
 
 // start fetches a block. It needs the lock.
 func (l *load) start(b *block, cost int64) {
-	f := &fetch{done: make(chan struct{}), cost: cost}
-	if b.fetch = f; b.asked != nil && !b.wasAsked() {
+	f := (&fetch{done: make(chan struct{}), cost: cost, isPooled: b.asked != nil}).hold()
+	if b.fetch = f.hold(); b.asked != nil && !b.wasAsked() {
 		close(b.asked)
 	}
 	l.tasks.Go(func() {
 		defer close(f.done)
-		f.data = make([]byte, b.size)
+		defer f.drop()
+		f.allocate(b.size)
 		_, f.err = l.file.ReadAt(f.data, b.offset)
 	})
 }
@@ -120,6 +111,6 @@ func (l *load) start(b *block, cost int64) {
 func (l *load) free(b *block) {
 	if b.spent = b.fetch != nil && b.cost > 0 && b.walkers > 0; b.fetch != nil && !b.spent {
 		l.refund(b.cost)
-		b.fetch = nil
+		b.forget()
 	}
 }

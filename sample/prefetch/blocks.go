@@ -1,4 +1,4 @@
-package sample
+package prefetch
 
 import (
 	"cmp"
@@ -30,6 +30,14 @@ type block struct {
 
 func (b *block) end() int64 { return b.offset + b.size }
 
+// forget lets go of the block's fetch, if it has one.
+func (b *block) forget() {
+	if b.fetch != nil {
+		b.drop()
+		b.fetch = nil
+	}
+}
+
 func (b *block) wasAsked() bool {
 	select {
 	case <-b.asked:
@@ -39,33 +47,19 @@ func (b *block) wasAsked() bool {
 	}
 }
 
-// columnsRead returns the columns that a reader reads of a group: those side
-// by side together, in the order in which it does.
-func (p *Plan) columnsRead(g *rowGroup) (passes [][]int) {
-	if g.undecided {
-		passes = append(passes, p.filterColumns)
-	}
-	for _, d := range valueDeletes(g.file) {
-		passes = append(passes, p.deleteColumns(d))
-	}
-	return append(passes, p.keyColumns...)
-}
-
 // cutBlocks returns the chunks that are read of a group, and the blocks that
-// cover them, by offset, if it is read whole in the given number of pieces.
-func (p *Plan) cutBlocks(g *rowGroup, pieces int) (chunks []parquet.Chunk, blocks []*block) {
-	passes := p.columnsRead(g)
-	for pass, columns := range passes {
-		for _, i := range columns {
-			c := g.chunks[i].Chunk
-			if c.Leaf == nil || slices.ContainsFunc(chunks, func(other parquet.Chunk) bool { return other.Offset == c.Offset }) {
+// cover them, by offset, if it is read whole.
+func (g *Group) cutBlocks() (chunks []parquet.Chunk, blocks []*block) {
+	for pass, abreast := range g.Passes {
+		for _, c := range abreast {
+			if slices.ContainsFunc(chunks, func(other parquet.Chunk) bool { return other.Offset == c.Offset }) {
 				continue
 			}
 			chunks = append(chunks, c)
-			size := min(c.Size+chunkSlack, g.file.Size-c.Offset)
+			size := min(c.Size+chunkSlack, g.File.Size-c.Offset)
 			for at := int64(0); at < size; at += blockSize {
-				piece, within := math.Modf(float64(at) / float64(size) * float64(pieces))
-				turn := piece*float64(len(passes)) + float64(pass) + within
+				piece, within := math.Modf(float64(at) / float64(size) * float64(len(g.Pieces)))
+				turn := piece*float64(len(g.Passes)) + float64(pass) + within
 				blocks = append(blocks, &block{offset: c.Offset + at, size: min(blockSize, size-at), turn: turn, asked: make(chan struct{})})
 			}
 		}
