@@ -1,16 +1,12 @@
 package iceberg
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/twmb/avro"
-	"github.com/twmb/avro/ocf"
 
 	"github.com/auron/auron/sketch/key"
 )
@@ -84,54 +80,6 @@ var conversions = []avro.SchemaOpt{
 type unscaled struct{ *big.Int }
 
 var wideDecimal = key.DecimalType(key.MaxPrecision, 0)
-
-// project drops the fields of a record that are not named. It fails if one of the required is absent.
-func project(record *avro.SchemaNode, required, optional string) error {
-	names := strings.Fields(required)
-	for _, name := range names {
-		if field(record, name) == nil {
-			return fmt.Errorf("its records have no %s", name)
-		}
-	}
-	names = append(names, strings.Fields(optional)...)
-	record.Fields = slices.DeleteFunc(record.Fields, func(f avro.SchemaField) bool { return !slices.Contains(names, f.Name) })
-	return nil
-}
-
-// field returns the type of a record's field, or nil.
-func field(record *avro.SchemaNode, name string) *avro.SchemaNode {
-	if i := slices.IndexFunc(record.Fields, func(f avro.SchemaField) bool { return f.Name == name }); i >= 0 {
-		return &record.Fields[i].Type
-	}
-	return nil
-}
-
-// eachRecord visits the records of an Avro file, less the fields that narrow drops from its schema.
-func eachRecord[T any](data []byte, narrow func(*avro.SchemaNode) error, visit func(*T) error) error {
-	narrowed := ocf.WithReaderSchemaFunc(func(r *ocf.Reader) (*avro.Schema, error) {
-		root := r.Schema().Root()
-		if err := narrow(root); err != nil {
-			return nil, err
-		}
-		return root.Schema(conversions...)
-	})
-	r, err := ocf.NewReader(bytes.NewReader(data), ocf.WithSchemaOpts(conversions...), narrowed)
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	for {
-		record := new(T)
-		if err = r.Decode(record); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := visit(record); err != nil {
-			return err
-		}
-	}
-}
 
 func decodeManifestList(data []byte) (list []manifest, err error) {
 	err = eachRecord(data, func(root *avro.SchemaNode) error {

@@ -2,6 +2,7 @@
 
 import uuid
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 
 import pyarrow as pa
@@ -162,12 +163,27 @@ def test_no_output_under_the_root(spark):
         assert done.returncode == 2 and "inside the table" in done.stderr
 
 
-def test_pyiceberg(tmp_path):
+@pytest.fixture
+def catalog(tmp_path):
     catalog = SqlCatalog(
         "test", uri=f"sqlite:///{tmp_path}/catalog.db", warehouse=tmp_path.as_uri()
     )
     catalog.create_namespace("db")
+    return catalog
 
+
+def test_pyiceberg_partitions_of_one_decimal_type(catalog, tmp_path):
+    prices = pa.array(map(Decimal, ("1.50", "1.50", "-2.25")), pa.decimal128(9, 2))
+    rows = pa.table({"a": prices, "b": prices[::-1], "k": [1, 2, 3]})
+    table = catalog.create_table("db.t", rows.schema)
+    with table.update_spec() as spec:
+        spec.add_identity("a").add_identity("b")
+    table.append(rows)
+    expected = {("1.50", "-2.25"): 1, ("1.50", "1.50"): 1, ("-2.25", "1.50"): 1}
+    assert counts("--key=a,b", tmp_path / "db/t") == expected
+
+
+def test_pyiceberg(catalog, tmp_path):
     def rows(start, stop, shift=0):
         ids = range(start, stop)
         return pa.table(
