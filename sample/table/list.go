@@ -84,6 +84,10 @@ func (l *lister) addFolder(folder storage.Entry, g *glob) error {
 // addGlob adds what a pattern matches. Folders below its fixed start may be partitions.
 func (l *lister) addGlob(location, pattern string) error {
 	root, pattern := doublestar.SplitPattern(pattern)
+	if !storage.IsURL(location) { // the working folder's name is no pattern
+		root, pattern = doublestar.SplitPattern(path.Clean(location))
+		_, root, _ = l.locator.Locate(root) // as the location has just been
+	}
 	if !doublestar.ValidatePattern(pattern) {
 		return fmt.Errorf("%s: %w", location, doublestar.ErrBadPattern)
 	}
