@@ -17,7 +17,7 @@ func ScalarColumns(ctx context.Context, t *table.Table) ([]string, error) {
 	var names []string
 	s := schema{table: t}
 	if s.declare(); s.declared != nil {
-		names = scalarNames(nil, s.files[0].Fields)
+		names = scalarNames(s.files[0].Fields)
 	} else if len(t.Files) > 0 {
 		f := &t.Files[len(t.Files)-1]
 		reader, err := f.Store.Open(ctx, f.Entry)
@@ -29,7 +29,7 @@ func ScalarColumns(ctx context.Context, t *table.Table) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Name(), err)
 		}
-		names = scalarNames(nil, footer.Schema.Fields)
+		names = scalarNames(footer.Schema.Fields)
 	}
 	for _, p := range t.Partitions {
 		names = append(names, column.Path{p.Name}.String())
@@ -38,15 +38,11 @@ func ScalarColumns(ctx context.Context, t *table.Table) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-func scalarNames(parent column.Path, nodes []*parquet.Node) (names []string) {
-	for _, n := range nodes {
-		switch path := append(slices.Clip(parent), n.Name); {
-		case n.Repeated:
-		case n.Shape == parquet.Scalar:
+func scalarNames(nodes []*parquet.Node) (names []string) {
+	eachColumn(nil, nodes, func(path column.Path, n *parquet.Node) {
+		if n.Shape == parquet.Scalar && !n.Repeated {
 			names = append(names, path.String())
-		case n.Shape == parquet.Struct:
-			names = append(names, scalarNames(path, n.Children)...)
 		}
-	}
+	})
 	return names
 }
