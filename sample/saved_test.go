@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,6 +110,7 @@ func TestShardsAndTasksGiveOnePass(t *testing.T) {
 				orFail(0, merged.Merge(reopened(t, [][]*sketch.Table{tasks, shards}[i%2][i])))(t)
 			}
 			got := advice.Skew(merged, job)
+			got.Table.Locations = nil // which only a saved profile knows
 			if got.Scan.BytesRead = want.Scan.BytesRead; !reflect.DeepEqual(got, want) || merged.Origin.Missing() != "" {
 				t.Errorf("%+v: %d shards give another report than one pass", opts, count)
 			}
@@ -174,7 +176,12 @@ func joinOf(t *testing.T, paths, keys [2]string, saved [2]bool, spec report.Join
 		return nil, err
 	}
 	r := advice.Join(j, spec, job)
-	r.Left.Scan, r.Right.Scan = report.Scan{}, report.Scan{}
+	for i, side := range []*report.Skew{r.Left, r.Right} {
+		if saved[i] != slices.Equal(side.Table.Locations, paths[i:i+1]) {
+			t.Errorf("side %d, saved %v, lies at %v", i, saved[i], side.Table.Locations)
+		}
+		side.Scan, side.Table.Locations = report.Scan{}, nil
+	}
 	return r, nil
 }
 

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/auron/auron/sketch"
+	"github.com/auron/auron/sketch/key"
 )
 
 // Whole is the one shard that is all of a table.
@@ -43,6 +45,12 @@ func (p *Plan) shares(count int) []share {
 // shard or of the [Whole] table. The shards of one table agree on all that
 // the footers settle, such as the key's types, and merge into what one pass gives.
 func (p *Plan) Sketch(ctx context.Context, shard sketch.Shard) (*sketch.Table, error) {
+	return whole(p.SketchArchive(ctx, shard, nil))
+}
+
+// SketchArchive is [Plan.Sketch] for any number of keys. If recount is not nil,
+// it picks from a profile of some of them the values for a [Plan.Recount].
+func (p *Plan) SketchArchive(ctx context.Context, shard sketch.Shard, recount func(*sketch.Table) [][]key.Name) (*sketch.Archive, error) {
 	if !shard.IsValid() {
 		return nil, fmt.Errorf("there is no shard %s", shard)
 	}
@@ -58,24 +66,32 @@ func (p *Plan) Sketch(ctx context.Context, shard sketch.Shard) (*sketch.Table, e
 	}
 	s, all := p.shares(shard.Count)[shard.Index], p.groups
 	p.groups = all[s.from:s.to]
-	t, marks, err := p.scanMarked(ctx)
+	a, marks, err := p.scanMarked(ctx, func(ctx context.Context, part *Plan, t *sketch.Table) error {
+		for _, profile := range t.Keys {
+			profile.ShiftRowGroups(int64(s.from))
+		}
+		// Every shard looks at the whole table, which is not counted as its reading.
+		looker := *part
+		looker.groups, looker.bytesRead = all, new(atomic.Int64)
+		if err := looker.Look(ctx, t); err != nil || recount == nil {
+			return err
+		}
+		return part.Recount(ctx, t, recount(t))
+	})
 	if p.groups = all; err != nil {
 		return nil, err
 	}
-	s.describe(t, origin, shard)
-	t.Origin.Mark(marks)
-	for _, profile := range t.Keys {
-		profile.ShiftRowGroups(int64(s.from))
-	}
-	return t, p.Look(ctx, t)
+	s.describe(&a.Facts, origin, shard)
+	a.Facts.Origin.Mark(marks)
+	return a, nil
 }
 
-// scanMarked is Scan, and also returns the mark of each row group.
-func (p *Plan) scanMarked(ctx context.Context) (t *sketch.Table, marks []uint64, err error) {
+// scanMarked is archive, and also returns the mark of each row group.
+func (p *Plan) scanMarked(ctx context.Context, finish func(context.Context, *Plan, *sketch.Table) error) (a *sketch.Archive, marks []uint64, err error) {
 	if marks, err = p.marks(ctx, p.groups); err == nil {
-		t, err = p.Scan(ctx)
+		a, err = p.archive(ctx, finish)
 	}
-	return t, marks, err
+	return a, marks, err
 }
 
 // describe turns the description of a whole table into that of a shard.
@@ -88,35 +104,4 @@ func (s share) describe(t *sketch.Table, origin sketch.Origin, shard sketch.Shar
 		t.Origin.Sources = slices.Clone(origin.Sources)
 		t.Origin.Sources[0].Shards = []sketch.Shard{shard}
 	}
-}
-
-const (
-	// lookedAt is how many of a key's heaviest values are looked at before a profile is saved.
-	lookedAt = 3
-	// A value must have 1/lookShare of the rows for that, or those of an average partition.
-	lookShare = 1000
-)
-
-// Look runs [Plan.MeasureAlike] for the values that a salt is likeliest to be
-// advised for, and keeps the results in the table's Looks.
-func (p *Plan) Look(ctx context.Context, t *sketch.Table) error {
-	t.Looks = nil
-	for k, profile := range t.Keys {
-		least := max(1, profile.Rows()/int64(max(lookShare, profile.Partitions())))
-		for _, g := range profile.Top(lookedAt, profile.Rows()) {
-			if g.Rows.Estimate <= least {
-				break
-			}
-			if err := p.MeasureAlike(ctx, t, k, g.Name); err != nil {
-				return err
-			}
-			look := sketch.Look{Key: profile.Name(), Name: slices.Clone(g.Name), RowGroup: profile.LastRowGroup(g.Name), Alike: -1}
-			if alike, measured := profile.Alike[string(g.Name)]; measured {
-				look.Alike = alike
-			}
-			t.Looks, profile.Alike = append(t.Looks, look), nil
-		}
-	}
-	t.SortLooks()
-	return nil
 }

@@ -2,25 +2,15 @@ package sample
 
 import (
 	"context"
-	"encoding/base64"
-	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
-	"math"
 	"slices"
-	"strings"
-
-	"github.com/fxamacker/cbor/v2"
 
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
 )
-
-// TaskMagic starts a task's text. It changes whenever their form does.
-const TaskMagic = "auron-task-1"
 
 // Task is one shard of a plan, with all that the other shards' footers settled.
 // Another machine can run it without listing the table or reading its log, and
@@ -66,15 +56,14 @@ func (p *Plan) Size() (rowGroups int, rows int64) { return len(p.groups), p.rows
 // WriteTasks cuts the plan into between 1 and [sketch.MaxShards] tasks, whose
 // profiles merge into the table's, and writes one to a line. Each gets recount.
 func (p *Plan) WriteTasks(ctx context.Context, w io.Writer, count int, recount [][]key.Name) error {
-	whole := p.newTable()
 	origin, err := p.origin(ctx)
-	if err == nil {
-		err = p.measure(ctx, whole.Keys)
-	}
 	if err != nil {
 		return err
 	}
-	common := p.newTask(whole)
+	common, err := p.newTask(ctx)
+	if err != nil {
+		return err
+	}
 	for i, s := range p.shares(count) {
 		task := common
 		task.Shard, task.FirstGroup, task.Recount = sketch.Shard{Index: i, Count: count}, int64(s.from), recount
@@ -94,16 +83,21 @@ func (p *Plan) WriteTasks(ctx context.Context, w io.Writer, count int, recount [
 }
 
 // newTask returns what all tasks of a plan have in common.
-func (p *Plan) newTask(whole *sketch.Table) Task {
-	task := Task{Partitions: p.Partitions, Facts: tableFacts(*whole), Salts: [2][]column.Path{p.salts.carried, p.salts.all}}
-	task.Facts.Keys, task.Facts.Survey = nil, p.Survey()
+func (p *Plan) newTask(ctx context.Context) (Task, error) {
+	task := Task{Partitions: p.Partitions, Facts: tableFacts(*p.facts()), Salts: [2][]column.Path{p.salts.carried, p.salts.all}}
+	task.Facts.Survey = p.Survey()
 	for _, c := range p.columns {
 		task.Columns = append(task.Columns, settledColumn{c.path, c.spelled, c.typ})
 	}
-	for k, paths := range p.keys {
-		task.Keys, task.Records = append(task.Keys, joinPaths(paths)), append(task.Records, whole.Keys[k].Record)
+	var measured []*sketch.Profile // which need no sketches
+	for _, paths := range p.keys {
+		task.Keys, measured = append(task.Keys, joinPaths(paths)), append(measured, new(sketch.Profile))
 	}
-	return task
+	err := p.measure(ctx, measured)
+	for _, profile := range measured {
+		task.Records = append(task.Records, profile.Record)
+	}
+	return task, err
 }
 
 // pin gives a task some row groups.
@@ -158,28 +152,40 @@ func (t *Task) plan(ctx context.Context, opts Options) (*Plan, error) {
 // Sketch returns the profile of the task's shard. Of the options it uses
 // Workers and Progress. It takes no [Plan.Look] unless it is told to.
 func (t *Task) Sketch(ctx context.Context, opts Options, look bool) (*sketch.Table, error) {
+	return whole(t.SketchArchive(ctx, opts, look))
+}
+
+// SketchArchive is [Task.Sketch] for any number of keys.
+func (t *Task) SketchArchive(ctx context.Context, opts Options, look bool) (*sketch.Archive, error) {
 	p, err := t.plan(ctx, opts)
 	if err != nil {
 		return nil, err
 	}
-	read, marks, err := p.scanMarked(ctx)
-	if err == nil && look {
-		err = p.Look(ctx, read)
+	records := map[string]sketch.Record{}
+	for k, paths := range p.keys {
+		records[joinPaths(paths)] = t.Records[k]
 	}
+	a, marks, err := p.scanMarked(ctx, func(ctx context.Context, part *Plan, read *sketch.Table) (err error) {
+		if look {
+			err = part.Look(ctx, read)
+		}
+		for k, profile := range read.Keys {
+			profile.Record = records[joinPaths(part.keys[k])]
+			profile.ShiftRowGroups(t.FirstGroup)
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	profile := sketch.Table(t.Facts)
-	profile.Keys, profile.Looks, profile.RowsRead, profile.BytesRead = read.Keys, read.Looks, read.RowsRead, p.BytesRead()
-	profile.Origin.Mark(marks)
-	for k, key := range profile.Keys {
-		key.Record = t.Records[k]
-		key.ShiftRowGroups(t.FirstGroup)
+	facts := sketch.Table(t.Facts)
+	facts.Looks, facts.RowsRead, facts.BytesRead = a.Facts.Looks, a.Facts.RowsRead, p.BytesRead()
+	facts.Origin.Mark(marks)
+	for i := range facts.Looks {
+		facts.Looks[i].RowGroup += t.FirstGroup
 	}
-	for i := range profile.Looks {
-		profile.Looks[i].RowGroup += t.FirstGroup
-	}
-	return &profile, nil
+	a.Facts = facts
+	return a, nil
 }
 
 // Count returns the rows that each value in Recount has in the task's shard.
@@ -188,42 +194,25 @@ func (t *Task) Count(ctx context.Context, opts Options) ([][]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	empty := p.newTable()
-	if err := p.Recount(ctx, empty, t.Recount); err != nil {
-		return nil, err
+	var wanted []int
+	for k, names := range t.Recount {
+		if len(names) > 0 {
+			wanted = append(wanted, k)
+		}
 	}
 	counts := make([][]int64, len(t.Recount))
-	for k, names := range t.Recount {
-		counts[k] = empty.Keys[k].Recounted(names)
+	for keys := range slices.Chunk(wanted, keysAtOnce) {
+		part, names := p.part(keys), make([][]key.Name, len(keys))
+		for i, k := range keys {
+			names[i] = t.Recount[k]
+		}
+		empty := part.newTable()
+		if err := part.Recount(ctx, empty, names); err != nil {
+			return nil, err
+		}
+		for i, k := range keys {
+			counts[k] = empty.Keys[i].Recounted(names[i])
+		}
 	}
 	return counts, nil
-}
-
-// encodedTask is a Task without its way of encoding itself.
-type encodedTask Task
-
-// MarshalText returns the task as one line of ASCII: the magic, the shard, a checksum and the data.
-func (t *Task) MarshalText() ([]byte, error) {
-	data, err := cbor.Marshal((*encodedTask)(t))
-	return base64.StdEncoding.AppendEncode(fmt.Appendf(nil, "%s %s %08x ", TaskMagic, t.Shard, crc32.ChecksumIEEE(data)), data), err
-}
-
-// UnmarshalText reads what MarshalText wrote.
-func (t *Task) UnmarshalText(line []byte) error {
-	fields := strings.Fields(string(line))
-	if len(fields) != 4 || fields[0] != TaskMagic {
-		return errors.New("not a plan, or one from another release of auron")
-	}
-	data, err := base64.StdEncoding.DecodeString(fields[3])
-	if err != nil || fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) != fields[2] {
-		return errors.New("the plan is truncated or corrupt")
-	}
-	mode, err := cbor.DecOptions{MaxArrayElements: math.MaxInt32, MaxMapPairs: math.MaxInt32, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
-	if err == nil {
-		err = mode.Unmarshal(data, (*encodedTask)(t))
-	}
-	if err != nil {
-		return fmt.Errorf("the plan is damaged: %w", err)
-	}
-	return nil
 }

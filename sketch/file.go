@@ -2,10 +2,13 @@ package sketch
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
+	"iter"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -28,7 +31,8 @@ const (
 	expansion = 32
 	// paddingMagic starts a frame that Zstandard skips.
 	paddingMagic = 0x184d2a50
-	tagSize      = 4
+	// A frame ends with the first key that takes it to frameSize, and refers back by at most maxWindow.
+	frameSize, maxWindow = 8 << 20, 8 << 20
 )
 
 var (
@@ -42,145 +46,120 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }
 
-// The constructors fail only for invalid options.
-var (
-	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
-			zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1))
-		return e
-	})
-	decompressor = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderMaxMemory(MaxFileSize))
-		return d
-	})
-)
+var errTooLarge = fmt.Errorf("the profile exceeds %d MiB: save fewer keys at a time", MaxFileSize>>20)
 
-func checksum(data []byte) uint32 { return crc32.ChecksumIEEE(data) }
+var compressor = sync.OnceValue(func() *zstd.Encoder {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithAllLitEntropyCompression(true),
+		zstd.WithEncoderCRC(false), zstd.WithEncoderConcurrency(1)) // it fails only for invalid options
+	return e
+})
 
-// seal returns the file that holds a body.
-func seal(body []byte) ([]byte, error) {
-	le := binary.LittleEndian
-	file := le.AppendUint32(le.AppendUint32([]byte(Magic), FileVersion), uint32(len(body)))
-	file = compressor().EncodeAll(body, file)
-	if short := len(body)/expansion - len(file); short > 0 {
-		file = append(le.AppendUint32(le.AppendUint32(file, paddingMagic), uint32(short)), make([]byte, short)...)
+var decompressors = sync.Pool{New: func() any {
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow)) // likewise
+	return d
+}}
+
+// seal writes the file whose body is a start and then some keys, which together have the given size.
+func seal(w io.Writer, size int64, start []byte, keys iter.Seq2[[]byte, error]) error {
+	if size > MaxFileSize {
+		return errTooLarge
 	}
-	if max(len(body), len(file)+checksumSize) > MaxFileSize {
-		return nil, fmt.Errorf("the profile exceeds %d MiB: save fewer keys at a time", MaxFileSize>>20)
+	le, sum, written := binary.LittleEndian, crc32.NewIEEE(), int64(0)
+	body, out := start, le.AppendUint32(le.AppendUint32([]byte(Magic), FileVersion), uint32(size))
+	flush := func() error {
+		if written += int64(len(out)); written+checksumSize > MaxFileSize {
+			return errTooLarge
+		}
+		_, err := io.MultiWriter(w, sum).Write(out)
+		body, out = body[:0], out[:0]
+		return err
 	}
-	return le.AppendUint32(file, checksum(file)), nil
+	for key, err := range keys {
+		if body = append(body, key...); err == nil && len(body) >= frameSize {
+			out = compressor().EncodeAll(body, out)
+			err = flush()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if len(body) > 0 {
+		out = compressor().EncodeAll(body, out)
+	}
+	if short := size/expansion - written - int64(len(out)); short > 0 {
+		out = append(le.AppendUint32(le.AppendUint32(out, paddingMagic), uint32(short)), make([]byte, short)...)
+	}
+	if err := flush(); err != nil {
+		return err
+	}
+	_, err := w.Write(le.AppendUint32(nil, sum.Sum32()))
+	return err
 }
 
-// unseal returns the body of a file.
-func unseal(file []byte) ([]byte, error) {
-	le := binary.LittleEndian
-	switch {
-	case !bytes.HasPrefix(file, []byte(Magic[:min(len(Magic), len(file))])):
-		return nil, errors.New("not an auron profile, or a damaged one")
-	case len(file) < headerSize+checksumSize:
-		return nil, damaged("it is truncated")
+// summed takes the checksum of what is read through it, and remembers a failure to read.
+type summed struct {
+	io.Reader
+	sum uint32
+	err error
+}
+
+func (s *summed) Read(buf []byte) (int, error) {
+	n, err := s.Reader.Read(buf)
+	if s.sum = crc32.Update(s.sum, crc32.IEEETable, buf[:n]); err != nil && err != io.EOF {
+		s.err = err
 	}
-	version, size := le.Uint32(file[len(Magic):]), int64(le.Uint32(file[len(Magic)+4:]))
-	end := len(file) - checksumSize
+	return n, err
+}
+
+var errBody = damaged("its body does not decompress")
+
+// unseal has a function read the whole body of a file of the given size. The
+// checksum comes last, so what that function found holds only if unseal succeeds.
+func unseal(r io.Reader, fileSize int64, read func(body io.Reader, size int64) error) error {
+	le, file := binary.LittleEndian, &summed{Reader: r}
+	header := make([]byte, min(fileSize, int64(headerSize)))
+	switch _, err := io.ReadFull(file, header); {
+	case err != nil:
+		return err
+	case !bytes.HasPrefix(header, []byte(Magic[:min(len(Magic), len(header))])):
+		return errors.New("not an auron profile, or a damaged one")
+	case fileSize < int64(headerSize+checksumSize):
+		return damaged("it is truncated")
+	}
+	version, size := le.Uint32(header[len(Magic):]), int64(le.Uint32(header[len(Magic)+4:]))
 	switch {
 	case version > FileVersion:
-		return nil, fmt.Errorf("%w: its format is version %d, and this one reads up to version %d", ErrNewer, version, FileVersion)
-	case checksum(file[:end]) != le.Uint32(file[end:]):
-		return nil, damaged("it is truncated or corrupt, and fails its checksum")
-	case version == 0 || size > min(MaxFileSize, expansion*int64(len(file))):
-		return nil, damaged("its header is invalid")
+		return fmt.Errorf("%w: its format is version %d, and this one reads up to version %d", ErrNewer, version, FileVersion)
+	case fileSize > MaxFileSize:
+		return damaged("it exceeds %d MiB", MaxFileSize>>20)
 	}
-	body, err := decompressor().DecodeAll(file[headerSize:end], make([]byte, 0, size))
-	if err != nil || int64(len(body)) != size {
-		return nil, damaged("its body does not decompress")
+	frames, failure := io.LimitReader(file, fileSize-int64(headerSize+checksumSize)), damaged("its header is invalid")
+	if version > 0 && size <= min(MaxFileSize, expansion*fileSize) {
+		failure = decompress(frames, size, read)
 	}
-	return body, nil
-}
-
-// writer builds a body, or one section of it.
-type writer struct{ data []byte }
-
-func (w *writer) number(n int64) { w.data = binary.AppendUvarint(w.data, uint64(n)) }
-
-func (w *writer) numbers(ns []int64) {
-	for _, n := range ns {
-		w.number(n)
+	_, _ = io.Copy(io.Discard, frames) // file keeps the error
+	want := make([]byte, checksumSize)
+	if _, err := io.ReadFull(r, want); file.err != nil || err != nil {
+		return cmp.Or(file.err, err)
 	}
-}
-
-func (w *writer) bytes(b []byte) {
-	w.number(int64(len(b)))
-	w.data = append(w.data, b...)
-}
-
-func (w *writer) section(tag string, payload []byte) {
-	w.data = append(w.data, tag...)
-	w.bytes(payload)
-}
-
-// reader takes a body or a section apart. After a failure it gives only zeros.
-type reader struct {
-	data   []byte
-	failed bool
-}
-
-// require fails unless something holds.
-func (r *reader) require(holds bool) {
-	if !holds {
-		r.data, r.failed = nil, true
+	if file.sum != le.Uint32(want) {
+		return damaged("it is truncated or corrupt, and fails its checksum")
 	}
+	return failure
 }
 
-// number reads a number that is not negative and at most the given one.
-func (r *reader) number(most int64) int64 {
-	n, size := binary.Uvarint(r.data)
-	if size <= 0 || most < 0 || n > uint64(most) {
-		r.require(false)
-		return 0
+func decompress(frames io.Reader, size int64, read func(body io.Reader, size int64) error) error {
+	d := decompressors.Get().(*zstd.Decoder)
+	defer decompressors.Put(d)
+	defer func() { _ = d.Reset(nil) }() // which only lets go of the file
+	if d.Reset(frames) != nil {
+		return errBody
 	}
-	r.data = r.data[size:]
-	return int64(n)
-}
-
-// small reads a number if it takes one byte, as most do. Unlike number, it is inlined.
-func (r *reader) small() (n int64, ok bool) {
-	if ok = len(r.data) > 0 && r.data[0] < 0x80; ok {
-		n, r.data = int64(r.data[0]), r.data[1:]
+	if err := read(io.LimitReader(d, size), size); err != nil {
+		return err
 	}
-	return n, ok
-}
-
-// numbers fills a list with numbers that add up to at most the given one, and returns their sum.
-func (r *reader) numbers(ns []int64, most int64) (sum int64) {
-	for i := range ns {
-		n, small := r.small()
-		if !small {
-			n = r.number(max(0, most-sum))
-		}
-		if n != 0 { // memory that is never written costs nothing
-			ns[i], sum = n, sum+n
-		}
+	if _, err := io.ReadFull(d, make([]byte, 1)); err != io.EOF {
+		return errBody
 	}
-	r.require(sum <= most)
-	return sum
+	return nil
 }
-
-// count reads the length of a list whose every item takes at least the given bytes.
-func (r *reader) count(most, itemSize int) int {
-	return int(r.number(int64(min(most, len(r.data)/itemSize))))
-}
-
-func (r *reader) take(n int) []byte {
-	if r.require(n <= len(r.data)); r.failed {
-		return make([]byte, min(n, 8))
-	}
-	taken := r.data[:n:n]
-	r.data = r.data[n:]
-	return taken
-}
-
-func (r *reader) bytes() []byte { return r.take(r.count(MaxFileSize, 1)) }
-
-func (r *reader) word() uint64 { return binary.LittleEndian.Uint64(r.take(8)) }
-
-func (w *writer) word(n uint64) { w.data = binary.LittleEndian.AppendUint64(w.data, n) }

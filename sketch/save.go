@@ -1,8 +1,14 @@
 package sketch
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 
@@ -19,14 +25,8 @@ type section[T any] struct {
 	read    func(*T, *reader)
 }
 
-// The first section of each list describes the T, and the others follow it.
-var tableSections = []section[Table]{
-	{"TABL", nil, (*Table).writeHeader, (*Table).readHeader},
-	{"SIZE", nil, (*Table).writeSizes, (*Table).readSizes},
-	{"MARK", nil, (*Table).writeMarks, (*Table).readMarks},
-}
-
 const (
+	tagSize = 4
 	// maxRows bounds every count in a saved profile, so that sums of them cannot overflow.
 	maxRows = 1 << 55
 	// maxListed and maxHeaderSize bound the lists in a header, and the whole of it.
@@ -57,19 +57,38 @@ func (r *reader) header(v any) {
 
 // MarshalBinary returns the table's profile as a file. The same profile always gives the same bytes.
 func (t *Table) MarshalBinary() ([]byte, error) {
-	var body, header writer
-	t.writeHeader(&header)
+	var file bytes.Buffer
+	if err := ArchiveOf(t).Save(context.Background(), &file); err != nil {
+		return nil, err
+	}
+	return file.Bytes(), nil
+}
+
+// Save writes the archive as a file, a few keys at a time.
+func (a *Archive) Save(ctx context.Context, w io.Writer) error {
+	var start, header writer
+	a.Facts.writeHeader(&header)
 	if len(header.data) > maxHeaderSize || headerDecoding().Wellformed(header.data) != nil {
-		return nil, errors.New("the table has too many partitions, locations or shards for a saved profile")
+		return errors.New("the table has too many partitions, locations or shards for a saved profile")
 	}
-	writeSections(&body, tableSections, t)
-	for _, p := range t.Keys {
-		if p.isAdapted() {
-			return nil, errAdapted
+	writeSections(&start, tableSections, &a.Facts)
+	keys, size := slices.Clone(a.keys), int64(len(start.data))
+	for k := range keys {
+		if key := &keys[k]; key.isWhole() {
+			var err error
+			if *key, err = key.profile.Pack(); err != nil {
+				return err
+			}
 		}
-		writeSections(&body, keySections, p)
+		size += int64(len(keys[k].data) + keys[k].at.Size())
 	}
-	return seal(body.data)
+	return seal(w, size, start.data, func(yield func([]byte, error) bool) {
+		for _, key := range keys {
+			if data, err := a.bytesOf(key); !yield(data, cmp.Or(err, ctx.Err())) {
+				return
+			}
+		}
+	})
 }
 
 func writeSections[T any](body *writer, sections []section[T], v *T) {
@@ -83,44 +102,108 @@ func writeSections[T any](body *writer, sections []section[T], v *T) {
 }
 
 // UnmarshalBinary reads a saved profile. It trusts nothing in the file, and
-// allocates at most a fixed multiple of its size. Errors wrap [ErrDamaged] or
-// [ErrNewer], unless the file is no profile at all.
+// allocates at most some MiB and a fixed multiple of its size. Errors wrap
+// [ErrDamaged] or [ErrNewer], unless the file is no profile at all.
 func (t *Table) UnmarshalBinary(file []byte) error {
-	body, err := unseal(file)
-	if err != nil {
-		return err
-	}
-	r := &reader{data: body}
 	var read Table
-	if err := readSections(r, tableSections, &read); err != nil {
-		return err
+	err := readFile(bytes.NewReader(file), int64(len(file)), &read, func(p *Profile, _ []byte) error {
+		read.Keys = append(read.Keys, p)
+		return nil
+	})
+	if err == nil {
+		*t = read
 	}
-	for len(r.data) > 0 || len(read.Keys) == 0 {
-		p := new(Profile)
-		if err := readSections(r, keySections, p); err != nil {
-			return err
-		}
-		if read.Keys = append(read.Keys, p); p.partitions != read.Keys[0].partitions {
-			return damaged("its keys differ in their partitions")
-		}
-	}
-	*t = read
-	return nil
+	return err
 }
 
-// readSections fills a T from the sections up to the start of the next key.
-func readSections[T any](body *reader, sections []section[T], v *T) error {
-	payloads := make([][]byte, len(sections))
-	for len(body.data) > 0 {
-		rest := *body
-		tag, payload := string(rest.take(tagSize)), rest.bytes()
-		at := slices.IndexFunc(sections, func(s section[T]) bool { return s.tag == tag })
-		if tag == keySections[0].tag && payloads[0] != nil {
+// ReadArchive is [Table.UnmarshalBinary] for a file of the given size, in memory that does not grow with its keys.
+func ReadArchive(file io.Reader, size int64) (*Archive, error) {
+	a := new(Archive)
+	var waiting []Packed // the first keys, until it is known whether they are all
+	err := readFile(file, size, &a.Facts, func(p *Profile, data []byte) (err error) {
+		if waiting = append(waiting, Packed{profile: p, data: data}); len(a.keys)+len(waiting) <= wholeKeys {
+			return nil
+		}
+		for _, key := range waiting {
+			err = cmp.Or(err, a.Add(Packed{profile: key.profile.head(), data: key.data}))
+		}
+		waiting = nil
+		return err
+	})
+	if err != nil {
+		a.Close()
+		return nil, err
+	}
+	for _, key := range waiting {
+		a.keys = append(a.keys, Packed{profile: key.profile})
+	}
+	return a, nil
+}
+
+// readFile fills a table but for its keys, and gives those to a function, each with its sections.
+func readFile(file io.Reader, size int64, t *Table, use func(*Profile, []byte) error) error {
+	return unseal(file, size, func(r io.Reader, size int64) error {
+		body := bodyReader{bufio.NewReader(r), size}
+		data, err := body.run(false)
+		if err == nil {
+			err = readSections(data, tableSections, t)
+		}
+		for partitions := 0; err == nil && (body.left > 0 || partitions == 0); {
+			p := new(Profile)
+			if data, err = body.run(true); err == nil {
+				err = readSections(data, keySections, p)
+			}
+			if partitions = cmp.Or(partitions, p.partitions); err == nil && p.partitions != partitions {
+				err = damaged("its keys differ in their partitions")
+			}
+			if err == nil {
+				err = use(p, data)
+			}
+		}
+		return err
+	})
+}
+
+// bodyReader cuts a body into the table's sections and those of each key.
+type bodyReader struct {
+	*bufio.Reader
+	left int64
+}
+
+// run returns the sections up to the start of the next key.
+func (b *bodyReader) run(ofKey bool) (data []byte, err error) {
+	const usualKey = 2 << 20
+	if ofKey {
+		data = make([]byte, 0, min(b.left, usualKey))
+	}
+	for b.left > 0 {
+		start, err := b.Peek(int(min(b.left, tagSize+binary.MaxVarintLen64)))
+		if err != nil {
+			return nil, errBody
+		}
+		r := reader{data: start}
+		if string(r.take(tagSize)) == keySections[0].tag && (!ofKey || len(data) > 0) {
 			break
 		}
-		switch *body = rest; {
-		case body.failed:
-			return damaged("a section is cut short")
+		size := r.number(b.left)
+		if size += int64(len(start) - len(r.data)); r.failed || size > b.left {
+			return nil, damaged("a section is cut short")
+		}
+		from := len(data)
+		data, b.left = slices.Grow(data, int(size))[:from+int(size)], b.left-size
+		if _, err := io.ReadFull(b, data[from:]); err != nil {
+			return nil, errBody
+		}
+	}
+	return data, nil
+}
+
+// readSections fills a T from a run of whole sections. The T may go on using their bytes.
+func readSections[T any](data []byte, sections []section[T], v *T) error {
+	payloads := make([][]byte, len(sections))
+	for body := (reader{data: data}); len(body.data) > 0; {
+		tag, payload := string(body.take(tagSize)), body.bytes()
+		switch at := slices.IndexFunc(sections, func(s section[T]) bool { return s.tag == tag }); {
 		case at >= 0 && payloads[at] != nil:
 			return damaged("it has the section %s twice", tag)
 		case at >= 0:
@@ -139,83 +222,4 @@ func readSections[T any](body *reader, sections []section[T], v *T) error {
 		}
 	}
 	return nil
-}
-
-// tableHeader is a table's first section. Its names, and those in the types
-// that it holds, are part of the format.
-type tableHeader struct {
-	Path, Format, Where        string
-	Columns                    []string
-	Files, RowGroups           int
-	Bytes, RowsRead, BytesRead int64
-	Layout                     Layout // without the sizes of the files
-	Survey                     *Survey
-	Origin                     Origin // without the columns of a source that has the table's
-	Looks                      []Look
-}
-
-func (t *Table) writeHeader(w *writer) {
-	h := tableHeader{
-		t.Path, t.Format, t.Where, t.Columns, t.Files, t.RowGroups, t.Bytes, t.RowsRead, t.BytesRead,
-		t.Layout, t.Survey, t.Origin, t.Looks,
-	}
-	h.Layout.FileSizes, h.Origin.Sources = nil, slices.Clone(h.Origin.Sources)
-	for i := range h.Origin.Sources {
-		if s := &h.Origin.Sources[i]; slices.Equal(s.Columns, t.Columns) {
-			s.Columns = nil
-		}
-	}
-	w.header(h)
-}
-
-func (t *Table) readHeader(r *reader) {
-	var h tableHeader
-	r.header(&h)
-	*t = Table{
-		Path: h.Path, Format: h.Format, Where: h.Where, Columns: h.Columns, Files: h.Files, RowGroups: h.RowGroups,
-		Bytes: h.Bytes, RowsRead: h.RowsRead, BytesRead: h.BytesRead, Layout: h.Layout, Survey: h.Survey, Origin: h.Origin, Looks: h.Looks,
-	}
-	r.require(min(int64(h.Files), int64(h.RowGroups), h.Bytes, h.RowsRead, h.BytesRead) >= 0)
-	r.require(!slices.ContainsFunc(h.Looks, func(l Look) bool { return !(l.Alike <= 1) }))
-	for i := range t.Origin.Sources {
-		s := &t.Origin.Sources[i]
-		if s.Columns == nil {
-			s.Columns = t.Columns
-		}
-		r.require(len(s.Locations) > 0 && (s.Shards == nil || len(s.Shards) > 0) && s.checkShards() == nil &&
-			!slices.ContainsFunc(s.Shards, func(shard Shard) bool { return !shard.IsValid() }))
-	}
-}
-
-func (t *Table) writeSizes(w *writer) {
-	w.number(int64(len(t.Layout.FileSizes)))
-	var last int64
-	for _, size := range t.Layout.FileSizes {
-		w.number(size - last)
-		last = size
-	}
-}
-
-func (t *Table) readSizes(r *reader) {
-	t.Layout.FileSizes = make([]int64, r.count(MaxFileSize, 1))
-	var size int64
-	for i := range t.Layout.FileSizes {
-		size += r.number(maxRows - size)
-		t.Layout.FileSizes[i] = size
-	}
-}
-
-func (t *Table) writeMarks(w *writer) {
-	w.number(int64(len(t.Origin.marks)))
-	for _, mark := range t.Origin.marks {
-		w.word(mark)
-	}
-}
-
-func (t *Table) readMarks(r *reader) {
-	t.Origin.marks = make([]uint64, r.count(keptMarks, 8))
-	for i := range t.Origin.marks {
-		t.Origin.marks[i] = r.word()
-	}
-	r.require(slices.IsSorted(t.Origin.marks))
 }

@@ -51,18 +51,24 @@ type Look struct {
 // Name returns the key's columns, separated by commas.
 func (p *Profile) Name() string { return strings.Join(p.Columns, ",") }
 
-// Key returns the profile that has a name, or nil. Case matters only if it tells two apart.
-func (t *Table) Key(name string) *Profile {
-	var found *Profile
-	for _, p := range t.Keys {
-		if p.Name() == name {
-			return p
-		} else if found == nil && strings.EqualFold(p.Name(), name) {
-			found = p
-		}
+// FindKey returns the index of a name among those of some keys, or -1. Case matters only if it tells two apart.
+func FindKey(names []string, name string) int {
+	if k := slices.Index(names, name); k >= 0 {
+		return k
 	}
-	return found
+	return slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
+
+// Key returns the profile that [FindKey] finds, or nil.
+func (t *Table) Key(name string) *Profile {
+	if k := FindKey(t.KeyNames(), name); k >= 0 {
+		return t.Keys[k]
+	}
+	return nil
+}
+
+// Part returns the table with its k'th key alone. Unlike [Archive.Part], it cannot fail.
+func (t *Table) Part(k int) (*Table, error) { return ArchiveOf(t).Part(k) }
 
 // KeyNames returns the name of each profile.
 func (t *Table) KeyNames() []string {
@@ -79,6 +85,15 @@ func (t *Table) KeyNames() []string {
 // It fails, and leaves t as it was, if the two differ in their keys or
 // settings, or if they share rows.
 func (t *Table) Merge(other *Table) error {
+	a := ArchiveOf(t)
+	err := a.Merge(ArchiveOf(other))
+	a.Facts.Keys = t.Keys
+	*t = a.Facts
+	return err
+}
+
+// mergeFacts is Merge for all but the keys, which it only checks.
+func (t *Table) mergeFacts(other *Table) error {
 	if err := t.checkKeys(other); err != nil {
 		return err
 	}
@@ -95,28 +110,28 @@ func (t *Table) Merge(other *Table) error {
 	t.mergeSurvey(other.Survey)
 	t.Looks = slices.Concat(t.Looks, other.Looks)
 	t.SortLooks()
-	for _, p := range t.Keys {
-		more := other.Key(p.Name())
-		if err := p.Merge(more); err != nil {
-			return err
-		}
-		if !slices.Equal(p.SaltColumns, more.SaltColumns) { // a salt needs its columns in every file
-			p.SaltColumns = slices.DeleteFunc(p.SaltColumns, func(c string) bool { return !slices.Contains(more.SaltColumns, c) })
-			slices.Sort(p.SaltColumns)
-		}
-	}
 	return nil
 }
 
+// mergeKey is Merge for a key of a table.
+func (p *Profile) mergeKey(more *Profile) error {
+	if !slices.Equal(p.SaltColumns, more.SaltColumns) { // a salt needs its columns in every file
+		p.SaltColumns = slices.DeleteFunc(p.SaltColumns, func(c string) bool { return !slices.Contains(more.SaltColumns, c) })
+		slices.Sort(p.SaltColumns)
+	}
+	return p.Merge(more)
+}
+
 func (t *Table) checkKeys(other *Table) error {
-	lacks := func(a, b *Table) bool {
-		return slices.ContainsFunc(a.Keys, func(p *Profile) bool { return b.Key(p.Name()) == nil })
+	own, others := t.KeyNames(), other.KeyNames()
+	lacks := func(a, b []string) bool {
+		return slices.ContainsFunc(a, func(name string) bool { return FindKey(b, name) < 0 })
 	}
-	if lacks(t, other) || lacks(other, t) {
-		return fmt.Errorf("their keys differ: %s in one and %s in the other", strings.Join(t.KeyNames(), "; "), strings.Join(other.KeyNames(), "; "))
+	if lacks(own, others) || lacks(others, own) {
+		return fmt.Errorf("their keys differ: %s in one and %s in the other", strings.Join(own, "; "), strings.Join(others, "; "))
 	}
-	for _, p := range t.Keys {
-		switch more := other.Key(p.Name()); {
+	for k, p := range t.Keys {
+		switch more := other.Keys[FindKey(others, own[k])]; {
 		case !slices.Equal(p.Types, more.Types):
 			return fmt.Errorf("the key %s has the types %v in one and %v in the other, which Spark hashes differently: sketch the files as one table",
 				p.Name(), p.Types, more.Types)

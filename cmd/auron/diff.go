@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -113,40 +112,38 @@ func (c *diffCommand) check(locations []string) error {
 	return cmp.Or(c.scan.Validate(), c.options(0).Validate(), c.options(1).Validate(), checkJob(c.job), c.output.settle("text"))
 }
 
-// profiles returns the old profile and the new, and which of them were saved.
-func (c *diffCommand) profiles(ctx context.Context, locations []string) (all, saved [2]*sketch.Table, err error) {
-	if saved, err = loadPair(ctx, &c.sources, locations, &c.output); err != nil {
-		return all, saved, err
-	}
-	for i, t := range saved {
-		if all[i] = t; t != nil {
-			if err := fit(t, locations[i:i+1], c.options(i), c.output.flags); err != nil {
-				return all, saved, err
-			}
+// profiles returns the old profile and the new.
+func (c *diffCommand) profiles(ctx context.Context, locations []string) (all [2]advice.Profiles, err error) {
+	pair, err := loadPair(ctx, &c.sources, locations, &c.output)
+	for i, s := range pair {
+		if s != nil && err == nil {
+			all[i], err = s, s.fit(c.options(i), c.output.flags)
 		}
 	}
 	for i := range all {
-		if all[i] != nil {
-			continue
-		}
-		opts := c.options(i)
-		if other := saved[1-i]; other != nil {
-			opts.Keys, opts.RowBytes = other.KeyNames(), cmp.Or(opts.RowBytes, other.Origin.RowBytes)
-			opts.Columns = cmp.Or(opts.Columns, strings.Join(other.Origin.Carried, ","))
-		}
-		plan, err := c.sources[i].plan(ctx, locations[i:i+1], opts, &c.output)
-		if err == nil {
-			all[i], err = plan.Scan(ctx)
-		}
-		if err != nil {
-			return all, saved, err
+		if all[i] == nil && err == nil {
+			all[i], err = c.read(ctx, i, locations[i:i+1], pair[1-i])
 		}
 	}
-	return all, saved, nil
+	return all, err
+}
+
+// read scans one of the tables. If the other is saved, it takes that one's keys and settings.
+func (c *diffCommand) read(ctx context.Context, i int, locations []string, other *saved) (*sketch.Archive, error) {
+	opts := c.options(i)
+	if other != nil {
+		opts.Keys, opts.RowBytes = other.KeyNames(), cmp.Or(opts.RowBytes, other.Facts.Origin.RowBytes)
+		opts.Columns = cmp.Or(opts.Columns, strings.Join(other.Facts.Origin.Carried, ","))
+	}
+	plan, err := c.sources[i].plan(ctx, locations, opts, &c.output)
+	if err != nil {
+		return nil, err
+	}
+	return plan.ScanArchive(ctx)
 }
 
 func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
-	profiles, saved, err := c.profiles(ctx, locations)
+	profiles, err := c.profiles(ctx, locations)
 	if err != nil {
 		return err
 	}
@@ -155,15 +152,7 @@ func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if err != nil {
 		return err
 	}
-	for i, r := range []*report.Skew{d.Old, d.New} {
-		if r.Table.Locations = locations[i : i+1]; saved[i] != nil {
-			label(r, saved[i])
-			d.Notes = append(d.Notes, partialNotes(r.Table)...)
-		}
-	}
-	if slices.ContainsFunc(slices.Concat(d.Old.Keys, d.New.Keys), func(k report.Key) bool { return k.Shuffle.Estimated }) {
-		d.Notes = append(d.Notes, estimatedLoads)
-	}
+	locate(locations, d.Old, d.New)
 	if c.limit != nil {
 		d.Gate = advice.LimitGrowth(d, *c.limit, c.measures)
 	}

@@ -133,12 +133,15 @@ func (c *joinCommand) check(locations []string) error {
 
 // open loads or plans each side.
 func (c *joinCommand) open(ctx context.Context, locations []string) (inputs [2]sample.Input, err error) {
-	saved, err := loadPair(ctx, &c.sources, locations, &c.output)
+	pair, err := loadPair(ctx, &c.sources, locations, &c.output)
 	c.scans[1].Partitions = c.scans[0].Partitions
 	for i := 0; i < len(inputs) && err == nil; i++ {
-		if inputs[i].Saved = saved[i]; saved[i] == nil {
+		if pair[i] == nil {
 			inputs[i].Plan, err = c.sources[i].plan(ctx, locations[i:i+1], c.scans[i], &c.output)
-		} else if err = fit(saved[i], locations[i:i+1], c.scans[i], c.output.flags); err == nil && c.exact && !saved[i].Keys[0].IsExact() {
+		} else if err = pair[i].fit(c.scans[i], c.output.flags); err == nil {
+			inputs[i].Saved, err = pair[i].Part(0)
+		}
+		if t := inputs[i].Saved; err == nil && t != nil && c.exact && !t.Keys[0].IsExact() {
 			err = fmt.Errorf("%s: the profile's counts have intervals, and --exact needs the table", locations[i])
 		}
 	}
@@ -161,8 +164,7 @@ func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if err != nil {
 		return err
 	}
-	r.Left.Table.Locations, r.Right.Table.Locations = locations[:1], locations[1:]
-	labelJoin(r, profile)
+	locate(locations, r.Left, r.Right)
 	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}

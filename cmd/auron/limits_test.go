@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -161,5 +162,57 @@ func TestWithinLimits(t *testing.T) {
 	}
 	if r := shell(t, `exec auron skew --key k "$1"`, filepath.Join(dir, "long")); r.code != 0 || len(r.stdout) > 1<<13 {
 		t.Errorf("a long key gives exit code %d, and %d bytes of text", r.code, len(r.stdout))
+	}
+}
+
+// TestManyKeys saves, merges and compares more keys than would fit in memory together.
+func TestManyKeys(t *testing.T) {
+	const keys, rows = 300, 600
+	group, dir := parquet.Group{}, t.TempDir()
+	for k := range keys {
+		group[fmt.Sprint("k", k)] = parquet.Int(64)
+	}
+	var file bytes.Buffer
+	w := parquet.NewWriter(&file, parquet.NewSchema("row", group), parquet.MaxRowsPerRowGroup(rows/2))
+	for i := range rows {
+		row := make(parquet.Row, keys)
+		for k := range row {
+			row[k] = parquet.Int64Value(int64(i*keys+k)).Level(0, 0, k)
+		}
+		must(w.WriteRows([]parquet.Row{row}))
+	}
+	must(0, w.Close())
+	put(filepath.Join(dir, "t/part.parquet"), file.Bytes())
+	// This stands in for Spark: it runs each task, and merges their results.
+	submit := put(filepath.Join(dir, "submit"), []byte(`#!/bin/sh
+set -e
+while read -r task; do n=$((n + 1)); echo "$task" | auron spark-task run >"$3/$n.out"; done <"$3/tasks"
+auron spark-task merge "$3"/*.out >"$3/result"`))
+	must(0, os.Chmod(submit, 0o755))
+
+	auron := func(args string) string {
+		r := shell(t, `cd "$1" && GOMAXPROCS=2 exec auron `+args, dir)
+		if r.code != 0 || r.peakMiB >= 256 {
+			t.Fatalf("auron %s: %d MiB, and exit code %d with %.400q", args, r.peakMiB, r.code, r.stderr)
+		}
+		return r.stdout
+	}
+	want := auron("skew t --format csv")
+	auron("sketch t --shard 0/2 -o a.auron")
+	auron("plan t --shards 2 -o t.plan")
+	auron("sketch --plan t.plan --shard 1/2 -o b.auron")
+	auron("merge a.auron b.auron -o all.auron")
+	for _, args := range []string{"skew all.auron", "spark t --spark-submit ./submit"} {
+		if auron(args+" --format csv") != want {
+			t.Errorf("auron %s lists other keys than the table has", args)
+		}
+	}
+	unchanged := fmt.Sprintf(",distinct,,,%[1]d,%[1]d,%[1]d,%[1]d,%[1]d,%[1]d,0,", rows)
+	if n := strings.Count(auron("diff all.auron t --format csv"), unchanged); n != keys {
+		t.Errorf("the diff has %d keys that are unchanged, want %d", n, keys)
+	}
+	r := shell(t, `cd "$1" && TMPDIR=absent exec auron sketch t -o c.auron`, dir)
+	if _, err := os.Stat(filepath.Join(dir, "c.auron")); r.code != exitFailed || !strings.Contains(r.stderr, "TMPDIR") || err == nil {
+		t.Errorf("without a temporary folder: exit code %d with %q", r.code, r.stderr)
 	}
 }

@@ -48,16 +48,17 @@ func (c *mergeCommand) run(ctx context.Context, locations []string, stdout io.Wr
 	if err != nil {
 		return err
 	}
-	t, err := sample.Load(ctx, files...)
+	a, err := loadArchive(ctx, files)
 	if err != nil {
 		return err
 	}
-	if err := c.output.check(new(table.Table), t.Origin.Locations()); err != nil {
+	origin := &a.Facts.Origin
+	if err := c.output.check(new(table.Table), origin.Locations()); err != nil {
 		return err
 	}
-	t.Origin.Merged = true
-	if missing := t.Origin.Missing(); missing != "" {
+	origin.Merged = true
+	if missing := origin.Missing(); missing != "" {
 		warn("the merged profile still lacks " + missing)
 	}
-	return c.output.save(stdout, t)
+	return c.output.save(ctx, stdout, a)
 }

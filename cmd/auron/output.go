@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +18,7 @@ import (
 	"github.com/auron/auron/report/recipe"
 	"github.com/auron/auron/report/render"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sketch"
 )
 
 // extensions gives the format that a file's extension stands for, where they differ.
@@ -54,6 +57,26 @@ func (o *output) settle(fallback string) error {
 	return nil
 }
 
+// addFileFlag adds the -o of a command that writes a file for auron itself to read.
+func (o *output) addFileFlag(flags *pflag.FlagSet, what string) {
+	o.flags = flags
+	flags.StringVarP(&o.path, "output", "o", "", "write the "+what+" to this `file`, replacing it atomically; - is stdout")
+}
+
+// settleFile is settle for such a command.
+func (o *output) settleFile(example string) error {
+	switch {
+	case o.path == "":
+		return fmt.Errorf("no output given: add -o %s", example)
+	case o.path != "-":
+	case stdoutIsTerminal():
+		return errors.New("the output is not for a terminal: give -o a file")
+	default:
+		o.path = ""
+	}
+	return nil
+}
+
 // check refuses an output file that would become part of a table, or replace one's file.
 func (o *output) check(t *table.Table, locations []string) error {
 	if o.path == "" {
@@ -81,25 +104,57 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 	if err := fill(&buf); err != nil {
 		return err
 	}
+	data := buf.Bytes()
 	if o.path == "" {
-		_, err := stdout.Write(o.forStdout(buf.Bytes()))
+		data = o.forStdout(data)
+	}
+	return o.stream(stdout, func(w io.Writer) error {
+		_, err := w.Write(data)
 		return err
+	})
+}
+
+// save writes a profile, which may be too large to hold.
+func (o *output) save(ctx context.Context, stdout io.Writer, a *sketch.Archive) error {
+	return o.stream(stdout, func(w io.Writer) error { return a.Save(ctx, w) })
+}
+
+// stream has a function write the output. A file is replaced only if that succeeds.
+func (o *output) stream(stdout io.Writer, fill func(io.Writer) error) error {
+	if o.path == "" {
+		return fill(stdout)
 	}
 	path := o.path
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, buf.Bytes(), 0) // a device or a pipe must not be replaced
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a device or a pipe must not be replaced
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(f), f.Close())
 	} else if err == nil {
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
 	}
-	replacing.Lock()
-	defer replacing.Unlock()
-	if err := renameio.WriteFile(path, buf.Bytes(), 0o666, renameio.WithTempDir(filepath.Dir(path))); err != nil {
+	if err := replace(path, fill); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}
 	confirm("wrote " + o.path)
 	return nil
+}
+
+func replace(path string, fill func(io.Writer) error) error {
+	replacing.Lock()
+	defer replacing.Unlock()
+	f, err := renameio.NewPendingFile(path, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(filepath.Dir(path)))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = f.Cleanup() }() // the error that matters is the one before
+	if err := fill(f); err != nil {
+		return err
+	}
+	return f.CloseAtomicallyReplace()
 }
 
 func (o *output) html() render.HTML {

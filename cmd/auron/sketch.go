@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/advice"
@@ -47,37 +44,6 @@ func addProfileFlags(flags *pflag.FlagSet, opts *sample.Options, s *source) {
 	flags.Var((*positiveFlag)(&opts.Partitions), "partitions", "number of shuffle partitions")
 	flags.Var((*positiveFlag)(&opts.Workers), "workers", "files and row groups read at once (default one per CPU)")
 	s.addFlags(flags, "")
-}
-
-// addFileFlag adds the -o of a command that writes a file for auron itself to read.
-func (o *output) addFileFlag(flags *pflag.FlagSet, what string) {
-	o.flags = flags
-	flags.StringVarP(&o.path, "output", "o", "", "write the "+what+" to this `file`, replacing it atomically; - is stdout")
-}
-
-// settleFile is settle for such a command.
-func (o *output) settleFile(example string) error {
-	switch {
-	case o.path == "":
-		return fmt.Errorf("no output given: add -o %s", example)
-	case o.path != "-":
-	case term.IsTerminal(int(os.Stdout.Fd())):
-		return errors.New("the output is not for a terminal: give -o a file")
-	default:
-		o.path = ""
-	}
-	return nil
-}
-
-// save writes a profile.
-func (o *output) save(stdout io.Writer, t *sketch.Table) error {
-	return o.write(stdout, func(w io.Writer) error {
-		data, err := t.MarshalBinary()
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	})
 }
 
 // checkTable refuses locations that are not a table to be read.
@@ -154,64 +120,38 @@ func (c *sketchCommand) run(ctx context.Context, locations []string, stdout io.W
 	if c.plan != "" {
 		read = c.readPlanned
 	}
-	t, err := read(ctx, locations)
+	a, err := read(ctx, locations)
 	if err != nil {
 		return err
 	}
-	return c.output.save(stdout, t)
+	return c.output.save(ctx, stdout, a)
 }
 
-func (c *sketchCommand) read(ctx context.Context, locations []string) (*sketch.Table, error) {
+func (c *sketchCommand) read(ctx context.Context, locations []string) (*sketch.Archive, error) {
 	plan, err := c.source.plan(ctx, locations, c.scan, &c.output)
 	if err != nil {
 		return nil, err
 	}
-	t, err := plan.Sketch(ctx, c.shard)
-	if err == nil && c.exact {
-		err = plan.Recount(ctx, t, advice.Unsettled(t, report.DefaultJob()))
-	}
-	return t, err
+	return plan.SketchArchive(ctx, c.shard, unsettled(c.exact, report.DefaultJob()))
 }
 
-func (c *sketchCommand) readPlanned(ctx context.Context, _ []string) (*sketch.Table, error) {
-	task, err := findTask(c.plan, c.shard)
+func (c *sketchCommand) readPlanned(ctx context.Context, _ []string) (*sketch.Archive, error) {
+	f, err := os.Open(c.plan)
 	if err != nil {
 		return nil, err
+	}
+	defer f.Close()
+	task, err := sample.FindTask(f, c.shard)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.plan, err)
+	}
+	if task.Shard != c.shard {
+		return nil, failure{fmt.Errorf("%s has %d shards: give --shard I/%[2]d", c.plan, task.Shard.Count), exitUsage}
 	}
 	if err := c.output.check(&table.Table{Root: task.Pinned.Root}, task.Facts.Origin.Locations()); err != nil {
 		return nil, err
 	}
 	c.scan.Progress = scanProgress(ctx)
-	return task.Sketch(ctx, c.scan, true)
-}
-
-// findTask returns a shard's line of a plan.
-func findTask(path string, shard sketch.Shard) (*sample.Task, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	lines, task := bufio.NewReader(f), new(sample.Task)
-	if start, _ := lines.Peek(len(sample.TaskMagic) + 1); string(start) != sample.TaskMagic+" " {
-		return nil, fmt.Errorf("%s: %w", path, task.UnmarshalText(nil))
-	}
-	for i := 0; ; i++ {
-		line, err := lines.ReadBytes('\n')
-		if i == 0 || i == shard.Index && len(bytes.TrimSpace(line)) > 0 {
-			if err := task.UnmarshalText(line); err != nil {
-				return nil, fmt.Errorf("%s: %w", path, err)
-			}
-		}
-		switch {
-		case task.Shard == shard:
-			return task, nil
-		case task.Shard.Count != shard.Count:
-			return nil, failure{fmt.Errorf("%s has %d shards: give --shard I/%[2]d", path, task.Shard.Count), exitUsage}
-		case errors.Is(err, io.EOF):
-			return nil, fmt.Errorf("%s: the plan is truncated: it lacks shard %s", path, shard)
-		case err != nil:
-			return nil, err
-		}
-	}
+	paceCollector(largeGarbage)
+	return task.SketchArchive(ctx, c.scan, true)
 }

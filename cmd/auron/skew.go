@@ -98,10 +98,11 @@ func (c *skewCommand) check(locations []string) error {
 }
 
 func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
-	profile, err := c.source.load(ctx, locations, &c.output, !c.output.failOnSkew && c.recipe.Format == "")
+	s, err := c.source.load(ctx, locations, &c.output, !c.output.failOnSkew && c.recipe.Format == "")
+	var profile *sketch.Table
 	var r *report.Skew
-	if profile != nil {
-		r, err = c.adviseSaved(ctx, profile, locations)
+	if s != nil {
+		profile, r, err = c.adviseSaved(ctx, s)
 	} else if err == nil {
 		profile, r, err = c.read(ctx, locations)
 	}

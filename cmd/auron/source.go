@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/auron/auron/report"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch/key"
@@ -71,4 +72,13 @@ func (s *source) plan(ctx context.Context, locations []string, opts sample.Optio
 	prepareHeap(t, len(opts.Keys) != 1)
 	opts.Progress = scanProgress(ctx)
 	return sample.NewPlan(ctx, t, opts)
+}
+
+// locate gives each of some reports its table's location, unless a saved profile has told where that is.
+func locate(locations []string, reports ...*report.Skew) {
+	for i, r := range reports {
+		if r.Table.Locations == nil {
+			r.Table.Locations = locations[i : i+1]
+		}
+	}
 }

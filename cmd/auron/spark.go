@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/auron/auron/report/advice"
 	"github.com/auron/auron/sample"
 	"github.com/auron/auron/sample/cluster"
 	"github.com/auron/auron/sketch"
@@ -72,11 +71,11 @@ func (c *sparkCommand) run(ctx context.Context, locations []string, stdout io.Wr
 	if err != nil {
 		return err
 	}
-	t, err := c.scanOnCluster(ctx, plan)
+	a, err := c.scanOnCluster(ctx, plan)
 	if err != nil {
 		return err
 	}
-	r, err := c.adviseOn(ctx, plan, t)
+	t, r, err := c.adviseByKey(ctx, plan, a)
 	if err != nil {
 		return err
 	}
@@ -85,18 +84,15 @@ func (c *sparkCommand) run(ctx context.Context, locations []string, stdout io.Wr
 }
 
 // scanOnCluster returns the profile, having saved it if that is wanted.
-func (c *sparkCommand) scanOnCluster(ctx context.Context, plan *sample.Plan) (*sketch.Table, error) {
-	t, err := c.spark.Sketch(ctx, plan)
-	if err == nil && c.exact {
-		err = c.spark.Recount(ctx, plan, t, advice.Unsettled(t, c.job))
-	}
+func (c *sparkCommand) scanOnCluster(ctx context.Context, plan *sample.Plan) (*sketch.Archive, error) {
+	a, err := c.spark.Sketch(ctx, plan, unsettled(c.exact, c.job))
 	if err != nil || c.saved.path == "" {
-		return t, err
+		return a, err
 	}
-	if err := plan.Look(ctx, t); err != nil {
+	if err := plan.LookArchive(ctx, a); err != nil {
 		return nil, err
 	}
-	return t, c.saved.save(nil, t)
+	return a, c.saved.save(ctx, nil, a)
 }
 
 // newSparkTaskCommand returns what the launcher runs on an executor. It writes one result to stdout.
@@ -105,20 +101,17 @@ func newSparkTaskCommand() *cobra.Command {
 		Use:    "spark-task run | merge FILE...",
 		Hidden: true,
 		Args:   cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			var result []byte
+		RunE: func(cmd *cobra.Command, args []string) error {
+			paceCollector(largeGarbage)
 			switch {
 			case args[0] == "merge" && len(args) > 1:
-				result, err = cluster.MergeResults(cmd.Context(), args[1:])
+				return failed(cluster.MergeResults(cmd.Context(), cmd.OutOrStdout(), args[1:]))
 			case args[0] != "run":
 				return errors.New("want run, or merge and some files")
-			default:
-				if result, err = io.ReadAll(cmd.InOrStdin()); err == nil {
-					result, err = cluster.RunTask(cmd.Context(), result)
-				}
 			}
+			task, err := io.ReadAll(cmd.InOrStdin())
 			if err == nil {
-				_, err = cmd.OutOrStdout().Write(result)
+				err = cluster.RunTask(cmd.Context(), cmd.OutOrStdout(), task)
 			}
 			return failed(err)
 		},

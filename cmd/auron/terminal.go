@@ -29,10 +29,13 @@ func (o *output) terminal() render.Terminal {
 
 func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
 
+// warn tells the user something that is not part of the report.
+func warn(text string) { fmt.Fprintln(os.Stderr, "auron:", report.Printable(text)) }
+
 // confirm tells a person what a silent command has done. A log gets nothing.
 func confirm(text string) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		fmt.Fprintln(os.Stderr, "auron:", report.Printable(text))
+		warn(text)
 	}
 }
 

@@ -117,7 +117,7 @@ func (s *side) mostRows() int64 {
 	return s.MostRows()
 }
 
-// describe returns the figures of a key's report, without a finding.
+// describe returns the figures of a key's report, without a finding, nor whether a sample is settled.
 func (s *side) describe() report.Key {
 	k := report.Key{
 		Columns: s.Columns, Types: s.Types, SaltColumns: s.SaltColumns,
@@ -126,8 +126,9 @@ func (s *side) describe() report.Key {
 		RecordBytes: s.record, Floor: s.Floor(), Top: []report.Group{},
 		Shuffle: describeLoads(s.Loads()), Ranks: s.ranks(),
 	}
+	k.Shuffle.Estimated = s.LoadsAreEstimated()
 	if windows, rows := s.Sample(); windows > 0 {
-		k.Sample = &report.Sample{Windows: windows, Rows: rows, Floor: min(1, share(k.Floor, s.Rows())), Settled: s.settled()}
+		k.Sample = &report.Sample{Windows: windows, Rows: rows, Floor: min(1, share(k.Floor, s.Rows()))}
 	}
 	for _, g := range s.listed() {
 		k.Top = append(k.Top, s.group(g))
@@ -137,24 +138,39 @@ func (s *side) describe() report.Key {
 
 // describeTable returns a table's report, without its keys.
 func describeTable(t *sketch.Table, job report.Job) *report.Skew {
-	rows, mode := t.Keys[0].RowsEstimate(), report.FullScan
-	for _, p := range t.Keys {
-		if other := p.RowsEstimate(); off(other) < off(rows) {
-			rows = other
-		}
-		if p.IsSampled() {
-			mode = report.SampleScan
-		}
-	}
-	return &report.Skew{
+	r := &report.Skew{
 		SchemaVersion: report.SchemaVersion,
 		Table: report.Table{
-			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where,
-			Rows: rows, Columns: t.Columns, Layout: describeLayout(t.Layout),
+			Path: t.Path, Format: t.Format, Files: t.Files, Bytes: t.Bytes, Where: t.Where, Partial: t.Origin.Missing(),
+			Rows: t.Keys[0].RowsEstimate(), Locations: t.Origin.Locations(), Columns: t.Columns, Layout: describeLayout(t.Layout),
 		},
-		Scan: report.Scan{Mode: mode, RowsRead: t.RowsRead, BytesRead: t.BytesRead},
+		Scan: report.Scan{Mode: report.FullScan, RowsRead: t.RowsRead, BytesRead: t.BytesRead},
 		Job:  job,
 	}
+	for _, p := range t.Keys {
+		noteScan(r, p.RowsEstimate(), p.IsSampled())
+	}
+	return r
+}
+
+// noteScan takes in the scan of some keys. A table has the tightest of their counts of rows, and is sampled if any is.
+func noteScan(r *report.Skew, rows sketch.Estimate, sampled bool) {
+	if off(rows) < off(r.Table.Rows) {
+		r.Table.Rows = rows
+	}
+	if sampled {
+		r.Scan.Mode = report.SampleScan
+	}
+}
+
+// Gather adds to a table's report, which may be nil, one on more of its keys.
+func Gather(all, more *report.Skew) *report.Skew {
+	if all == nil {
+		return more
+	}
+	all.Keys, all.Scan.RowsRead = append(all.Keys, more.Keys...), max(all.Scan.RowsRead, more.Scan.RowsRead)
+	noteScan(all, more.Table.Rows, more.Scan.Mode == report.SampleScan)
+	return all
 }
 
 // Unsettled returns, for each of a table's profiles, the keys to recount so

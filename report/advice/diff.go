@@ -12,46 +12,73 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
+// Profiles gives out the profile of a table one key at a time, as a [sketch.Table] or a [sketch.Archive] does.
+type Profiles interface {
+	KeyNames() []string
+	Part(k int) (*sketch.Table, error)
+}
+
 // Diff returns the report on what changed from one profile to another, for the
 // keys that both have. It fails if there is none, or if the profiles are for
 // different numbers of partitions.
-func Diff(before, after *sketch.Table, job report.Job) (*report.Diff, error) {
+func Diff(before, after Profiles, job report.Job) (*report.Diff, error) {
 	d := &report.Diff{SchemaVersion: report.SchemaVersion}
-	old, now := *before, *after
-	old.Keys, now.Keys, old.Survey, now.Survey = nil, nil, nil, nil
-	for _, p := range after.Keys {
-		switch was := before.Key(p.Name()); {
-		case was == nil:
-			d.Notes = append(d.Notes, fmt.Sprintf("Only the new profile has the key %s.", p.Name()))
-		case was.Partitions() != p.Partitions():
-			return nil, fmt.Errorf("one profile is for %d partitions and one for %d", was.Partitions(), p.Partitions())
-		default:
-			old.Keys, now.Keys = append(old.Keys, was), append(now.Keys, p)
+	oldNames, newNames := before.KeyNames(), after.KeyNames()
+	compared := make([]bool, len(oldNames))
+	for k, name := range newNames {
+		was := sketch.FindKey(oldNames, name)
+		if was < 0 {
+			d.Notes = append(d.Notes, fmt.Sprintf("Only the new profile has the key %s.", name))
+			continue
+		}
+		old, err := before.Part(was)
+		if err != nil {
+			return nil, err
+		}
+		now, err := after.Part(k)
+		if err == nil {
+			err = compare(d, old, now, job)
+		}
+		if compared[was] = true; err != nil {
+			return nil, err
 		}
 	}
-	if now.Keys == nil {
-		return nil, fmt.Errorf("the profiles have no key in common: one has %s, and the other %s",
-			strings.Join(before.KeyNames(), "; "), strings.Join(after.KeyNames(), "; "))
+	if d.Keys == nil {
+		return nil, fmt.Errorf("the profiles have no key in common: one has %s, and the other %s", strings.Join(oldNames, "; "), strings.Join(newNames, "; "))
 	}
-	for _, p := range before.Keys {
-		if !slices.Contains(old.Keys, p) {
-			d.Notes = append(d.Notes, fmt.Sprintf("Only the old profile has the key %s.", p.Name()))
+	for k, name := range oldNames {
+		if !compared[k] {
+			d.Notes = append(d.Notes, fmt.Sprintf("Only the old profile has the key %s.", name))
 		}
 	}
-	d.Old, d.New = Skew(&old, job), Skew(&now, job)
 	d.Rows = countGrowth(d.Old.Table.Rows, d.New.Table.Rows)
-	d.Files = countGrowth(sketch.Exactly(int64(old.Files)), sketch.Exactly(int64(now.Files)))
-	for i, p := range now.Keys {
-		c := comparison{
-			{newSide(&old, old.Keys[i], job), &d.Old.Keys[i], d.Old.Table.Rows},
-			{newSide(&now, p, job), &d.New.Keys[i], d.New.Table.Rows},
-		}
-		d.Keys = append(d.Keys, c.describe())
-		if was := old.Keys[i].Types; !slices.Equal(was, p.Types) {
-			d.Notes = append(d.Notes, fmt.Sprintf("The types of %s changed from %v to %v, so its keys go to other tasks.", p.Name(), was, p.Types))
-		}
-	}
+	d.Files = countGrowth(sketch.Exactly(int64(d.Old.Table.Files)), sketch.Exactly(int64(d.New.Table.Files)))
+	estimated := func(k report.Key) bool { return k.Shuffle.Estimated }
+	d.Notes = append(d.Notes, savedNotes(slices.ContainsFunc(d.Old.Keys, estimated) || slices.ContainsFunc(d.New.Keys, estimated), d.Old, d.New)...)
 	return d, nil
+}
+
+// compare adds to a diff the one key of two tables.
+func compare(d *report.Diff, old, now *sketch.Table, job report.Job) error {
+	was, p := old.Keys[0], now.Keys[0]
+	if was.Partitions() != p.Partitions() {
+		return fmt.Errorf("one profile is for %d partitions and one for %d", was.Partitions(), p.Partitions())
+	}
+	var c comparison
+	var reports [2]*report.Skew
+	for i, t := range []*sketch.Table{old, now} {
+		s, r := newSide(t, t.Keys[0], job), describeTable(t, job)
+		r.Keys = []report.Key{s.report()}
+		if IsWide(r.Table) && (old.Survey != nil || now.Survey != nil) {
+			r.Keys[0].SaltColumns = nil
+		}
+		c[i], reports[i] = version{s, &r.Keys[0], r.Table.Rows}, r
+	}
+	d.Keys, d.Old, d.New = append(d.Keys, c.describe()), Gather(d.Old, reports[0]), Gather(d.New, reports[1])
+	if !slices.Equal(was.Types, p.Types) {
+		d.Notes = append(d.Notes, fmt.Sprintf("The types of %s changed from %v to %v, so its keys go to other tasks.", p.Name(), was.Types, p.Types))
+	}
+	return nil
 }
 
 func growth(old, now report.Amount) report.Growth {
@@ -71,8 +98,8 @@ func countGrowth(old, now sketch.Estimate) report.Growth {
 // version is a key in one of two tables that are compared.
 type version struct {
 	*side
-	report *report.Key
-	rows   sketch.Estimate // of the table
+	key  *report.Key
+	rows sketch.Estimate // of the table
 }
 
 // comparison is the old version of a key, and the new.
@@ -81,8 +108,8 @@ type comparison [2]version
 func (c comparison) describe() report.KeyDiff {
 	old, now := c[0], c[1]
 	d := report.KeyDiff{
-		Columns: now.Columns, Types: now.Types, OldVerdict: old.report.Verdict, NewVerdict: now.report.Verdict,
-		NullShare: growth(old.nullShare(), now.nullShare()), Distinct: countGrowth(old.report.Distinct, now.report.Distinct),
+		Columns: now.Columns, Types: now.Types, OldVerdict: old.key.Verdict, NewVerdict: now.key.Verdict,
+		NullShare: growth(old.nullShare(), now.nullShare()), Distinct: countGrowth(old.key.Distinct, now.key.Distinct),
 		TaskRows: countGrowth(old.taskRows(), now.taskRows()), TaskBytes: growth(old.taskBytes(), now.taskBytes()),
 		Changes: c.changes(),
 	}
@@ -91,14 +118,14 @@ func (c comparison) describe() report.KeyDiff {
 }
 
 func (v version) nullShare() report.Amount {
-	nulls := v.report.Nulls
+	nulls := v.key.Nulls
 	of := func(nulls, rows int64) float64 { return min(1, float64(nulls)/float64(max(rows, 1))) }
 	return report.Amount{Estimate: of(nulls.Estimate, v.rows.Estimate), Low: of(nulls.Low, v.rows.High), High: of(nulls.High, v.rows.Low)}
 }
 
 // taskRows returns the rows of the heaviest task, whichever that is.
 func (v version) taskRows() (most sketch.Estimate) {
-	for at, rows := range v.report.Shuffle.Rows {
+	for at, rows := range v.key.Shuffle.Rows {
 		margin := v.LoadMargin(at)
 		most = sketch.Estimate{Estimate: max(most.Estimate, rows), Low: max(most.Low, rows-margin), High: max(most.High, rows+margin)}
 	}
@@ -150,7 +177,7 @@ func (v version) count(k key.Key, types key.Types) sketch.Estimate {
 func (c comparison) changes() []report.GroupDiff {
 	changes := []report.GroupDiff{}
 	for i, v := range c {
-		for _, g := range v.report.Top {
+		for _, g := range v.key.Top {
 			if !g.Hot {
 				continue
 			}

@@ -15,10 +15,10 @@ import (
 // filter can change the result, and is marked so.
 func SkewRemedy(t *sketch.Table, k int, job report.Job, action report.Action) (report.Advice, error) {
 	s := newSide(t, t.Keys[k], job)
-	if a, ok := find(s.judge().Advice, action); ok {
+	m := s.model()
+	if a, ok := find(s.judge(m).Advice, action); ok {
 		return a, nil
 	}
-	m := s.model()
 	m.forced = true
 	var offers []report.Advice
 	switch op := job.Op; {

@@ -83,6 +83,7 @@ func Join(p *sketch.Join, spec report.JoinSpec, job report.Job) *report.Join {
 		Finding: m.judge(),
 	}
 	r.Left, r.Right = m.describeSide(left, r.Finding), m.describeSide(right, r.Finding)
+	j.noteSaved(r)
 	return r
 }
 

@@ -86,19 +86,3 @@ func role(k *report.Key) report.Role {
 	}
 	return report.Category
 }
-
-// Gather adds to a table's report, which may be nil, one on more of its keys.
-func Gather(all, more *report.Skew) *report.Skew {
-	if all == nil {
-		return more
-	}
-	all.Keys = append(all.Keys, more.Keys...)
-	all.Scan.RowsRead = max(all.Scan.RowsRead, more.Scan.RowsRead)
-	if more.Scan.Mode == report.SampleScan {
-		all.Scan.Mode = report.SampleScan
-	}
-	if off(more.Table.Rows) < off(all.Table.Rows) {
-		all.Table.Rows = more.Table.Rows
-	}
-	return all
-}

@@ -21,7 +21,11 @@ const unsettledNote = "This sample does not settle the verdict, or a hot key's s
 // verdict holds at both ends of its intervals, and each hot key's count is
 // tight enough to size its salt.
 func Settled(p *sketch.Profile, job report.Job) bool {
-	return newSide(new(sketch.Table), p, job).settled()
+	if !p.IsSampled() {
+		return true
+	}
+	s := newSide(new(sketch.Table), p, job)
+	return s.settled(s.model())
 }
 
 // SettledJoin is Settled for a join with a sampled side. Its output must also be known to within a quarter.
@@ -31,11 +35,8 @@ func SettledJoin(p *sketch.Join, spec report.JoinSpec, job report.Job) bool {
 	return j.model().settled()
 }
 
-func (s *side) settled() bool {
-	if !s.IsSampled() {
-		return true
-	}
-	m := s.model()
+// settled is Settled for a sampled side, given its model.
+func (s *side) settled(m *model) bool {
 	combines := s.job.Op == report.Agg || s.job.Op == report.Distinct
 	return s.knowsHotKeys(m, func(*heavyKey) bool { return true }) &&
 		(combines || m.knowsVerdict(func(at int) weight { return s.weigh(s.LoadMargin(at)) }))

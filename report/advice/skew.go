@@ -18,22 +18,31 @@ import (
 func Skew(t *sketch.Table, job report.Job) *report.Skew {
 	r := describeTable(t, job)
 	for _, p := range t.Keys {
-		s := newSide(t, p, job)
-		k := s.describe()
-		k.Finding = s.judge()
-		k.Notes = append(k.Notes, s.caveats()...)
-		if k.Sample != nil && !k.Sample.Settled {
-			k.Notes = append(k.Notes, unsettledNote)
-		}
-		if a, advised := find(k.Advice, report.Salt); advised {
-			k.Notes = append(k.Notes, s.saltNotes(a)...)
-		}
+		k := newSide(t, p, job).report()
+		k.Notes = append(k.Notes, savedNotes(k.Shuffle.Estimated, r)...)
 		r.Keys = append(r.Keys, k)
 	}
 	if t.Survey != nil {
 		Rank(r, t.Survey)
 	}
 	return r
+}
+
+// report returns the figures of a key, and the finding.
+func (s *side) report() report.Key {
+	k, m := s.describe(), s.model()
+	if k.Sample != nil {
+		k.Sample.Settled = s.settled(m)
+	}
+	k.Finding = s.judge(m)
+	k.Notes = append(k.Notes, s.caveats()...)
+	if k.Sample != nil && !k.Sample.Settled {
+		k.Notes = append(k.Notes, unsettledNote)
+	}
+	if a, advised := find(k.Advice, report.Salt); advised {
+		k.Notes = append(k.Notes, s.saltNotes(a)...)
+	}
+	return k
 }
 
 // saltedReducer returns the reducer of a key with an int after it.
@@ -60,8 +69,7 @@ func (s *side) model() *model {
 	return m
 }
 
-func (s *side) judge() report.Finding {
-	m := s.model()
+func (s *side) judge(m *model) report.Finding {
 	switch {
 	case s.Rows() == 0:
 		return finding(report.Even, "There are no rows.", m.nothing("There is nothing to shuffle."))

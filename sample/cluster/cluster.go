@@ -75,40 +75,55 @@ func (s *Spark) Check() (err error) {
 	return nil
 }
 
-// Sketch is [sample.Plan.Sketch] of a whole table, with the rows read by the cluster.
-func (s *Spark) Sketch(ctx context.Context, plan *sample.Plan) (*sketch.Table, error) {
-	result, err := s.run(ctx, plan, nil)
+// Sketch is [sample.Plan.SketchArchive] of a whole table, with the rows read by
+// the cluster. A recount is a second job. It takes no [sample.Plan.Look].
+func (s *Spark) Sketch(ctx context.Context, plan *sample.Plan, recount func(*sketch.Table) [][]key.Name) (a *sketch.Archive, err error) {
+	err = s.run(ctx, plan, nil, func(result io.Reader, size int64) (err error) {
+		if a, err = sketch.ReadArchive(result, size); err != nil {
+			return fmt.Errorf("the cluster's result: %w", err)
+		}
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	t := new(sketch.Table)
-	if err := t.UnmarshalBinary(result); err != nil {
-		return nil, fmt.Errorf("the cluster's result: %w", err)
+	a.Facts.BytesRead += plan.BytesRead()
+	if missing := a.Facts.Origin.Missing(); missing != "" {
+		err = fmt.Errorf("the cluster's result lacks %s", missing)
+	} else if recount != nil {
+		err = s.recount(ctx, plan, a, recount)
 	}
-	if missing := t.Origin.Missing(); missing != "" {
-		return nil, fmt.Errorf("the cluster's result lacks %s", missing)
+	if err != nil {
+		a.Close()
+		return nil, err
 	}
-	t.BytesRead += plan.BytesRead()
-	return t, nil
+	return a, nil
 }
 
-// Recount is [sample.Plan.Recount], as a second job.
-func (s *Spark) Recount(ctx context.Context, plan *sample.Plan, t *sketch.Table, names [][]key.Name) error {
+func (s *Spark) recount(ctx context.Context, plan *sample.Plan, a *sketch.Archive, pick func(*sketch.Table) [][]key.Name) error {
+	names := make([][]key.Name, len(a.KeyNames()))
+	for k := range names {
+		t, err := a.Part(k)
+		if err != nil {
+			return err
+		}
+		for _, name := range pick(t)[0] {
+			names[k] = append(names[k], slices.Clone(name)) // which lets go of the profile
+		}
+	}
 	if len(slices.Concat(names...)) == 0 {
 		return nil
 	}
-	result, err := s.run(ctx, plan, names)
-	if err != nil {
-		return err
-	}
-	var c counts
-	if err := json.Unmarshal(result, &c); err != nil || c.Tasks != s.tasks(plan) || !sameShape(c.Rows, names) {
-		return errors.New("the cluster's counts are incomplete")
-	}
-	for k, p := range t.Keys {
-		p.SetRecounted(names[k], c.Rows[k])
-	}
-	return nil
+	return s.run(ctx, plan, names, func(result io.Reader, _ int64) error {
+		var c counts
+		if err := json.NewDecoder(result).Decode(&c); err != nil || c.Tasks != s.tasks(plan) || !sameShape(c.Rows, names) {
+			return errors.New("the cluster's counts are incomplete")
+		}
+		return a.Update(func(k int, p *sketch.Profile) error {
+			p.SetRecounted(names[k], c.Rows[k])
+			return nil
+		})
+	})
 }
 
 func (s *Spark) tasks(plan *sample.Plan) int {
@@ -116,14 +131,14 @@ func (s *Spark) tasks(plan *sample.Plan) int {
 	return max(1, min(rowGroups, cmp.Or(s.Tasks, int(min(max(rows/taskRows, fewestTasks), mostTasks)))))
 }
 
-// run submits a job, and returns the merged result of its tasks.
-func (s *Spark) run(ctx context.Context, plan *sample.Plan, recount [][]key.Name) ([]byte, error) {
+// run submits a job, and has a function read the merged result of its tasks.
+func (s *Spark) run(ctx context.Context, plan *sample.Plan, recount [][]key.Name, read func(result io.Reader, size int64) error) error {
 	if err := s.Check(); err != nil {
-		return nil, err
+		return err
 	}
 	folder, err := os.MkdirTemp("", "auron-spark-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(folder)
 	// Spark ships a file under its own name, which must need no escaping in a URL.
@@ -134,23 +149,29 @@ func (s *Spark) run(ctx context.Context, plan *sample.Plan, recount [][]key.Name
 		create(filepath.Join(folder, "tasks"), func(w io.Writer) error { return plan.WriteTasks(ctx, w, s.tasks(plan), recount) }),
 	)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	failure := s.submit(ctx, application, binary, folder)
 	if message, err := os.ReadFile(filepath.Join(folder, "error")); err == nil {
-		return nil, fmt.Errorf("on an executor: %s", message)
+		return fmt.Errorf("on an executor: %s", message)
 	}
 	// No error repeats the arguments, which may hold credentials.
-	result, err := os.ReadFile(filepath.Join(folder, "result"))
+	path := filepath.Join(folder, "result")
+	info, err := os.Stat(path)
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err == nil:
-		return result, nil
-	case failure != nil:
-		return nil, fmt.Errorf("spark-submit failed (%w): its output above says why", failure)
+		return ctx.Err()
+	case err != nil && failure != nil:
+		return fmt.Errorf("spark-submit failed (%w): its output above says why", failure)
+	case err != nil:
+		return errors.New("spark-submit gave no result: it must run the driver on this machine, and be given options but no application")
 	}
-	return nil, errors.New("spark-submit gave no result: it must run the driver on this machine, and be given options but no application")
+	result, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer result.Close()
+	return read(bufio.NewReader(result), info.Size())
 }
 
 // submit runs spark-submit. If it is cancelled it tells that to stop, and

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -21,52 +22,54 @@ func sameShape[A, B any](a [][]A, b [][]B) bool {
 	return slices.EqualFunc(a, b, func(a []A, b []B) bool { return len(a) == len(b) })
 }
 
-// RunTask does on an executor what one line of a plan says, and returns a result for [MergeResults].
-func RunTask(ctx context.Context, line []byte) ([]byte, error) {
+// RunTask does on an executor what one line of a plan says, and writes a result for [MergeResults].
+func RunTask(ctx context.Context, w io.Writer, line []byte) error {
 	var task sample.Task
 	if err := task.UnmarshalText(line); err != nil {
-		return nil, err
+		return err
 	}
 	if task.Recount != nil {
 		rows, err := task.Count(ctx, sample.Options{})
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return json.Marshal(counts{1, rows})
+		return json.NewEncoder(w).Encode(counts{1, rows})
 	}
-	t, err := task.Sketch(ctx, sample.Options{}, false)
+	a, err := task.SketchArchive(ctx, sample.Options{}, false)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return t.MarshalBinary()
+	defer a.Close()
+	return a.Save(ctx, w)
 }
 
 // MergeResults combines the results in one or more files into one.
-func MergeResults(ctx context.Context, paths []string) ([]byte, error) {
+func MergeResults(ctx context.Context, w io.Writer, paths []string) error {
 	if !sample.IsProfile(paths[0]) {
-		return mergeCounts(paths)
+		return mergeCounts(w, paths)
 	}
 	files, err := sample.FindProfiles(ctx, new(storage.Locator), paths...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t, err := sample.Load(ctx, files...)
+	a, err := sample.LoadArchive(ctx, files...)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return t.MarshalBinary()
+	defer a.Close()
+	return a.Save(ctx, w)
 }
 
-func mergeCounts(paths []string) ([]byte, error) {
+func mergeCounts(w io.Writer, paths []string) error {
 	var sum counts
 	for i, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		var c counts
 		if err := json.Unmarshal(data, &c); err != nil || i > 0 && !sameShape(sum.Rows, c.Rows) {
-			return nil, fmt.Errorf("%s: not the counts of a task", path)
+			return fmt.Errorf("%s: not the counts of a task", path)
 		}
 		for k := range sum.Rows {
 			for at, rows := range sum.Rows[k] {
@@ -75,5 +78,5 @@ func mergeCounts(paths []string) ([]byte, error) {
 		}
 		sum = counts{sum.Tasks + c.Tasks, c.Rows}
 	}
-	return json.Marshal(sum)
+	return json.NewEncoder(w).Encode(sum)
 }
