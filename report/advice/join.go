@@ -91,6 +91,9 @@ func Join(p *sketch.Join, spec report.JoinSpec, job report.Job) *report.Join {
 // knows the partners of every key that matters. If exact is set, it adds those
 // that make each listed count exact.
 func UnsettledJoin(p *sketch.Join, job report.Job, exact bool) (names [2][]key.Name) {
+	if p.Sides[left].Profile().IsExact() && p.Sides[right].Profile().IsExact() {
+		return names
+	}
 	j := newJoin(p, report.JoinSpec{}, job)
 	for i, s := range j.sides {
 		var wanted []key.Name

@@ -25,7 +25,10 @@ func (s *side) ranks() []report.Rank {
 	next := func(rank int64) int64 { return max(rank+1, int64(float64(rank)*rankStep)) }
 	var curve []report.Rank
 	var named, nulls int64
-	top, floor := s.Top(namedRanks, math.MaxInt64), s.Floor()
+	top, floor := s.followed(), s.Floor()
+	if n := len(top); n > 0 && top[n-1].Rows.Estimate > 1 { // else the rest of the curve is flat
+		top = s.Top(namedRanks, math.MaxInt64)
+	}
 	for ; named < int64(len(top)) && top[named].Rows.Estimate > max(floor, 2*(top[named].Rows.Estimate-top[named].Rows.Low)); named++ {
 		if top[named].Name.HasNull() {
 			nulls++
