@@ -21,7 +21,7 @@ func (m *joinModel) remedies() []report.Advice {
 			after.bytes /= skewFactor // its pieces are sized when compressed
 		}
 		lighter := m.skewed() && float64(a.After.Bytes) <= worthwhile*float64(a.Before.Bytes)
-		tamer := a.Before.OutputRows > 0 && float64(a.After.OutputRows) <= worthwhile*float64(a.Before.OutputRows)
+		tamer := tames(a)
 		tame := float64(a.After.OutputRows) <= skewFactor*max(m.outputLimit(), float64(a.Before.OutputRows)/float64(len(m.loads)))
 		switch {
 		case a.Action == report.Salt && !lighter && !tamer && len(m.pick(func(k *heavyKey) bool { return k.alike > 0 })) > 0:
@@ -39,7 +39,12 @@ func (m *joinModel) remedies() []report.Advice {
 	if cures = append(cures, helps...); len(cures) == 0 {
 		cures = m.withOutput(m.nothing("%s", m.whyNothing()), nil)
 	}
-	return append(cures, m.filterJoin()...)
+	return append(cures, slices.DeleteFunc(m.filterJoin(), func(a report.Advice) bool { return !m.lightens(a) && !tames(a) })...)
+}
+
+// tames reports whether some advice takes enough off what one task makes of an exploding key.
+func tames(a report.Advice) bool {
+	return a.Before.OutputRows > 0 && float64(a.After.OutputRows) <= worthwhile*float64(a.Before.OutputRows)
 }
 
 func (m *joinModel) whyNothing() string {
@@ -194,7 +199,7 @@ func (m *joinModel) saltJoin() []report.Advice {
 func (m *joinModel) filterJoin() []report.Advice {
 	for _, a := range m.filter() {
 		return m.withOutput(a, func(k *heavyKey) float64 {
-			if k.kind != report.Ordinary {
+			if k.isPlaceholder() {
 				return 0
 			}
 			return 1

@@ -105,6 +105,11 @@ func (m *model) helps(after weight) bool {
 	return m.forced || m.cures(after) || after.bytes <= worthwhile*heaviest(m.loads).bytes
 }
 
+// lightens reports whether some advice helps the heaviest task of a shuffle that is skewed.
+func (m *model) lightens(a report.Advice) bool {
+	return m.skewed() && m.helps(weight{bytes: float64(a.After.Bytes)})
+}
+
 // matters reports whether a key is large enough to unbalance a task.
 func (m *model) matters() func(*heavyKey) bool {
 	least := m.fair() / 4
@@ -123,6 +128,9 @@ func (m *model) pick(test func(*heavyKey) bool) []*heavyKey {
 }
 
 func isHot(k *heavyKey) bool { return k.hot }
+
+// isPlaceholder reports whether a key is hot, and stands for no value.
+func (k *heavyKey) isPlaceholder() bool { return k.hot && k.kind != report.Ordinary }
 
 // without returns the loads that are left when some keys stay out of the shuffle.
 func (m *model) without(keys []*heavyKey) []weight {

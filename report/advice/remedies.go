@@ -29,7 +29,7 @@ func (s *side) remedies(m *model) []report.Advice {
 	if s.job.Op == report.Collect {
 		advice = append(advice, s.collectInTwoPhases(m)...)
 	}
-	return append(advice, m.filter()...)
+	return append(advice, slices.DeleteFunc(m.filter(), func(a report.Advice) bool { return !m.lightens(a) })...)
 }
 
 func (s *side) whyNothing(m *model) string {
@@ -69,7 +69,7 @@ func (m *model) partitioner(cure bool) []report.Advice {
 
 // filter offers to drop the hot keys that stand for no value.
 func (m *model) filter() []report.Advice {
-	keys := m.pick(func(k *heavyKey) bool { return k.hot && k.kind != report.Ordinary })
+	keys := m.pick((*heavyKey).isPlaceholder)
 	if len(keys) == 0 {
 		return nil
 	}
