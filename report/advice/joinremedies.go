@@ -148,7 +148,7 @@ func (m *joinModel) splitBroadcast() []report.Advice {
 		return nil
 	}
 	a := m.advise(report.SplitBroadcast, m.withoutKeys(keys), keys,
-		"Join %s apart, without a shuffle, by broadcasting only their rows on the lighter side (%s). The other keys join as before; each table is read twice.",
+		"Join %s apart, by broadcasting their lighter side (%s). Reads each table twice.",
 		list(keys), report.Size(all.bytes))
 	for i, k := range keys {
 		heavy, _ := m.sent(k)
@@ -181,7 +181,7 @@ func (m *joinModel) saltJoin() []report.Advice {
 	if m.broadcastSide() < 0 {
 		return nil
 	}
-	note := "The other side's rows for these keys are copied once per piece."
+	note := "Each gets the other side's rows."
 	if len(m.exploding()) > 0 {
 		note += " That spreads the output and does not shrink it. Keep AQE from merging the pieces again: " +
 			"set spark.sql.adaptive.coalescePartitions.enabled to false."

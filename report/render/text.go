@@ -11,7 +11,7 @@ import (
 
 const (
 	barWidth = 12
-	// To fit a screen, a list has screenKeys, or up to screenHotKeys if more are hot.
+	// To fit a screen, a list has screenKeys, or up to screenHotKeys if that takes in all the hot ones.
 	screenKeys    = 8
 	screenHotKeys = 12
 )
@@ -59,9 +59,12 @@ func (p *page) verdict(f report.Finding, subject string) {
 
 // fitScreen returns how many of a list's keys to show at first, given which are hot.
 func fitScreen(hot []bool) int {
-	shown := min(len(hot), screenHotKeys)
+	shown := len(hot)
 	for shown > screenKeys && !hot[shown-1] {
 		shown--
+	}
+	if shown > screenHotKeys {
+		return screenKeys
 	}
 	return shown
 }
