@@ -37,6 +37,16 @@ type Job struct {
 	DefaultValues []string `json:"-"`
 }
 
+// Limits of Spark's, as it comes.
+const (
+	// AutoBroadcast is the size of files up to which its planner broadcasts a table.
+	AutoBroadcast = 10 << 20
+	// LargestBroadcast is the size from which it refuses to broadcast.
+	LargestBroadcast = 8 << 30
+	// ExactPartitions is the most reducers for which a map task reports the size of every block.
+	ExactPartitions = 2000
+)
+
 // Cluster holds the settings of Spark that decide what AQE can split. Sizes are in bytes.
 type Cluster struct {
 	// A reducer is split if its compressed size is over both SkewThreshold and

@@ -39,14 +39,22 @@ func Join(ctx context.Context, inputs [2]Input, opts JoinOptions, more func(*ske
 	for i, p := range plans {
 		if sides[i] == nil {
 			p.Sample = 0
-			t, err := p.Scan(ctx)
-			if err != nil {
+			if sides[i], err = p.scanSide(ctx); err != nil {
 				return nil, err
 			}
-			sides[i], p.join.routed = p.join.finish(t, p.join.side), true
 		}
 	}
 	return plans.match(ctx, sides, more)
+}
+
+// scanSide profiles a side of a join. It returns nil if a sample would do, which the join's review has then taken.
+func (p *Plan) scanSide(ctx context.Context) (*sketch.JoinSide, error) {
+	t, err := p.Scan(ctx)
+	if err != nil || t.Keys[0].IsSampled() {
+		return nil, err
+	}
+	p.join.routed = true
+	return p.join.finish(t, p.join.side), nil
 }
 
 // asPlan returns the input's plan. That of a saved profile has its columns, and nothing to read.

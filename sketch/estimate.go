@@ -13,6 +13,9 @@ func Exactly(n int64) Estimate { return Estimate{n, n, n} }
 // IsExact reports whether the figure is known.
 func (e Estimate) IsExact() bool { return e.Low == e.High }
 
+// Margin returns the most that the estimate may be off by.
+func (e Estimate) Margin() int64 { return max(e.High-e.Estimate, e.Estimate-e.Low) }
+
 // Plus returns the Estimate of the sum of two figures.
 func (e Estimate) Plus(o Estimate) Estimate {
 	return Estimate{e.Estimate + o.Estimate, e.Low + o.Low, e.High + o.High}

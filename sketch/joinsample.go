@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"math"
+	"sync"
 
 	"github.com/auron/auron/sketch/key"
 )
@@ -20,7 +21,7 @@ const (
 // pickForSample is what NewJoin does if a side is sampled.
 func (j *Join) pickForSample(side int) {
 	p, other := j.profile(side), j.profile(1-side)
-	j.base, j.limit = side, p.sample.limit
+	j.base, j.limit, j.sampled = side, p.sample.limit, sync.OnceValue(j.sampledKeys)
 	add := func(name key.Name) {
 		if j.ordinary(name) {
 			j.heavy.upsert(p.Types.Hash(name), name)
@@ -57,7 +58,7 @@ func (j *Join) sampledKeys() (keys []sampledKey) {
 		k := sampledKey{partners: rows[1-j.base].Estimate, known: float64(s.known.Count(name).Estimate), inSample: inSample}
 		if k.rows = float64(s.profile.nulls); !s.profile.isLoneNull(name) {
 			seen := counter.seen(s.profile.Types.Hash(name), name)
-			k.rows, k.doubt = float64(seen.Estimate), float64(max(seen.Estimate-seen.Low, seen.High-seen.Estimate))
+			k.rows, k.doubt = float64(seen.Estimate), float64(seen.Margin())
 		}
 		keys = append(keys, k)
 	})
@@ -79,7 +80,7 @@ func (j *Join) sumSample(term func(left, right int64) int64) Estimate {
 		}
 		return float64(of(2, partners) - of(1, partners))
 	}
-	keys := j.sampledKeys()
+	keys := j.sampled()
 	sum := j.sumOverRows(keys, perRow)
 	if perPartner := 2*of(1, 1) - of(2, 1); perPartner != 0 {
 		met := j.partnersMet(keys)

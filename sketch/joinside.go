@@ -29,7 +29,8 @@ func (t *Table) JoinSide(c Cast) (*JoinSide, error) {
 		}
 	}
 	cast := func(name key.Name) key.Name { return name }
-	if !slices.EqualFunc(p.Types, c.Types, key.CastKeepsForm) {
+	renames := !slices.EqualFunc(p.Types, c.Types, key.CastKeepsForm)
+	if renames {
 		cast = func(name key.Name) key.Name {
 			k := s.Stored.Unpack(name)
 			for i := range k {
@@ -39,8 +40,7 @@ func (t *Table) JoinSide(c Cast) (*JoinSide, error) {
 		}
 		s.countFailures(c, cast)
 	}
-	s.route(c, cast)
-	if !slices.EqualFunc(p.Types, c.Types, key.CastKeepsForm) {
+	if s.route(c, cast); renames {
 		p.rename(c.Types, cast)
 		t.renameLooks(s.Stored, cast)
 	}
@@ -143,25 +143,4 @@ func (j *Join) guessPartners(side int) {
 	if balance >= 0 {
 		p.candidates.usual = p.RowsPerKey(0.5)[0]
 	}
-}
-
-// termOf returns a term of a sum, and the least and most that it is for any rows within their intervals.
-func termOf(term func(left, right int64) int64, rows [2]Estimate) Estimate {
-	at := func(left, right int64) int64 {
-		if left == 0 || right == 0 {
-			return 0
-		}
-		return term(left, right)
-	}
-	t := Exactly(at(rows[0].Estimate, rows[1].Estimate))
-	if rows[0].IsExact() && rows[1].IsExact() {
-		return t
-	}
-	ends := func(e Estimate) [3]int64 { return [3]int64{e.Low, min(max(e.Low, 1), e.High), e.High} }
-	for _, left := range ends(rows[0]) {
-		for _, right := range ends(rows[1]) {
-			t.Low, t.High = min(t.Low, at(left, right)), max(t.High, at(left, right))
-		}
-	}
-	return t
 }

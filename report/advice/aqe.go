@@ -11,10 +11,9 @@ import (
 )
 
 const (
-	// With more than exactPartitions reducers, a map task reports the size of
+	// With more than report.ExactPartitions reducers, a map task reports the size of
 	// a block only from accurateBlock bytes, and an average for the others.
-	exactPartitions = 2000
-	accurateBlock   = 100 << 20
+	accurateBlock = 100 << 20
 	// mergedPieces is how many times the wanted size two pieces may have together, and still be left as one.
 	mergedPieces = 1.2
 )
@@ -75,7 +74,7 @@ func (c *cutter) obstacles(at int) []report.Obstacle {
 	add(report.JoinType, !c.splits[c.side])
 	add(report.Threshold, c.sizes[at] <= max(c.threshold, mergedPieces*c.piece))
 	add(report.OneMapTask, c.blocks[at] > clustered)
-	add(report.ManyPartitions, len(c.loads) > exactPartitions && c.blocks[at]*c.sizes[at] < accurateBlock)
+	add(report.ManyPartitions, len(c.loads) > report.ExactPartitions && c.blocks[at]*c.sizes[at] < accurateBlock)
 	add(report.ExtraShuffle, c.spec.KeyReused)
 	return obstacles
 }
@@ -137,7 +136,7 @@ func (c *cutter) explain(p report.AQEPrediction) string {
 				"If the reuse comes after the join, spark.sql.adaptive.forceOptimizeSkewedJoin=true pays for it.",
 		}[o])
 	}
-	if len(c.loads) > exactPartitions && !slices.Contains(p.Obstacles, report.ManyPartitions) {
+	if len(c.loads) > report.ExactPartitions && !slices.Contains(p.Obstacles, report.ManyPartitions) {
 		reasons = append(reasons, "With over 2,000 partitions it sees only blocks of 100 MiB or more; for smaller ones, "+exactSizes+".")
 	}
 	lead := will + " not split the heaviest reducer."

@@ -155,7 +155,7 @@ func describeTable(t *sketch.Table, job report.Job) *report.Skew {
 
 // noteScan takes in the scan of some keys. A table has the tightest of their counts of rows, and is sampled if any is.
 func noteScan(r *report.Skew, rows sketch.Estimate, sampled bool) {
-	if off(rows) < off(r.Table.Rows) {
+	if rows.Margin() < r.Table.Rows.Margin() {
 		r.Table.Rows = rows
 	}
 	if sampled {

@@ -8,12 +8,9 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// autoBroadcast is the size of files up to which Spark broadcasts a table by default.
-const autoBroadcast = 10 << 20
-
 // looksSmall reports whether Spark's planner, which goes by file sizes, would broadcast a side.
 func (j *join) looksSmall(i int) bool {
-	return j.splits[1-i] && float64(j.sides[i].table.Bytes)*j.sides[i].job.Scale <= autoBroadcast
+	return j.splits[1-i] && float64(j.sides[i].table.Bytes)*j.sides[i].job.Scale <= report.AutoBroadcast
 }
 
 // castFailure says why Spark would fail the join, if it would.

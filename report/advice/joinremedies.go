@@ -8,9 +8,6 @@ import (
 	"github.com/auron/auron/report"
 )
 
-// largestBroadcast is the size from which Spark refuses to broadcast.
-const largestBroadcast = 8 << 30
-
 // remedies ranks the cures for a skewed join, the cheapest first. Then come
 // those that only help, the best first, and last any that changes the result.
 func (m *joinModel) remedies() []report.Advice {
@@ -72,7 +69,7 @@ func (m *joinModel) withOutput(a report.Advice, share func(*heavyKey) float64) [
 }
 
 func (m *joinModel) broadcastLimit() float64 {
-	return float64(min(m.model.job.BroadcastLimit, largestBroadcast))
+	return float64(min(m.model.job.BroadcastLimit, report.LargestBroadcast))
 }
 
 // broadcastSide returns the smallest side that the type of join allows to be broadcast, or -1.

@@ -50,11 +50,8 @@ func (m *joinModel) settled() bool {
 	s, output := m.sides[i], m.output
 	return s.knowsHotKeys(m.model, func(k *heavyKey) bool { return m.isHotOn(i, k) }) &&
 		m.knowsVerdict(func(at int) weight { return s.weigh(s.LoadMargin(at)) }) &&
-		float64(off(output)) <= outputTolerance*float64(output.Estimate)
+		float64(output.Margin()) <= outputTolerance*float64(output.Estimate)
 }
-
-// off returns the most that an estimate may be off by.
-func off(e sketch.Estimate) int64 { return max(e.High-e.Estimate, e.Estimate-e.Low) }
 
 // knowsHotKeys reports whether the hot keys that count are known well enough,
 // and whether it is known that there are any.
@@ -62,7 +59,7 @@ func (s *side) knowsHotKeys(m *model, counts func(*heavyKey) bool) bool {
 	certain, fair := false, m.fair()
 	for _, k := range m.pick(func(k *heavyKey) bool { return k.hot && counts(k) }) {
 		rows := s.Count(k.name)
-		if s.weigh(off(rows)).bytes > max(fair, saltTolerance*s.weigh(rows.Estimate).bytes) {
+		if s.weigh(rows.Margin()).bytes > max(fair, saltTolerance*s.weigh(rows.Estimate).bytes) {
 			return false
 		}
 		certain = certain || rows.Low > s.hotAbove()

@@ -17,10 +17,6 @@ const (
 	plannedBroadcast  = "spark.sql.autoBroadcastJoinThreshold"
 	adaptiveBroadcast = "spark.sql.adaptive.autoBroadcastJoinThreshold"
 	exactStatusesUpTo = "spark.shuffle.minNumPartitionsToHighlyCompress"
-
-	// Spark's defaults for plannedBroadcast and exactStatusesUpTo.
-	defaultBroadcast     = 10 << 20
-	defaultExactStatuses = 2000
 )
 
 // size returns a number of bytes as Spark's settings take it.
@@ -81,7 +77,7 @@ func newConf(a report.Advice, table *report.Skew, bytes float64) *conf {
 		why += fmt.Sprintf(" Write the remedy with --partitions %d to match.", partitions)
 	}
 	c.set(shufflePartitions, strconv.Itoa(partitions), "%s", why)
-	if partitions > defaultExactStatuses {
+	if partitions > report.ExactPartitions {
 		c.set(exactStatusesUpTo, strconv.Itoa(partitions), "With more partitions than this, AQE sees only average block sizes, and misses skew.")
 	}
 	// The sizes keep the ratio of Spark's defaults to auron's, unless the user or the prediction has set them.
@@ -102,9 +98,9 @@ func newConf(a report.Advice, table *report.Skew, bytes float64) *conf {
 // sent is the table that should be broadcast, if any.
 func (c *conf) planBroadcasts(sent *report.Skew, tables ...*report.Skew) {
 	files := func(t *report.Skew) float64 { return float64(t.Table.Bytes) * t.Job.Scale }
-	threshold := min(defaultBroadcast, tables[0].Job.BroadcastLimit)
+	threshold := min(report.AutoBroadcast, tables[0].Job.BroadcastLimit)
 	if sent != nil {
-		threshold = max(threshold, int64(min(1.25*files(sent), 8<<30))+1)
+		threshold = max(threshold, int64(min(1.25*files(sent), report.LargestBroadcast))+1)
 	}
 	for _, t := range tables {
 		if t != sent && files(t) <= float64(threshold) && decoded(t, t.Keys[0].Shuffle) > float64(t.Job.BroadcastLimit) {

@@ -144,6 +144,14 @@ func unusual(column string, t key.Type, v key.Value) string {
 	return ""
 }
 
+// instant returns a date or a timestamp as a time in UTC.
+func instant(t key.Type, v key.Value) time.Time {
+	if t.Kind == key.Date {
+		return time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Word))
+	}
+	return time.UnixMicro(v.Word).UTC()
+}
+
 func isRemote(at time.Time) bool { return at.Year() <= 1900 || at.Year() > 9999 }
 
 // is returns a test that is TRUE for one key, and FALSE or NULL for the others.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/sketch/key"
@@ -49,12 +48,4 @@ func routes(partitions int) []int {
 		}
 	}
 	return routes
-}
-
-// instant returns a date or a timestamp as a time in UTC.
-func instant(t key.Type, v key.Value) time.Time {
-	if t.Kind == key.Date {
-		return time.Unix(0, 0).UTC().AddDate(0, 0, int(v.Word))
-	}
-	return time.UnixMicro(v.Word).UTC()
 }

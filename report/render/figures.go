@@ -60,15 +60,13 @@ func span(e sketch.Estimate) string {
 	switch {
 	case e.IsExact():
 		return estimate
-	case short || e.High < 1e6 || margin(e) > e.Estimate/10:
+	case short || e.High < 1e6 || e.Margin() > e.Estimate/10:
 		return low + "–" + high
 	case e.Estimate == e.Low:
-		return estimate + " +" + humanize.Comma(margin(e))
+		return estimate + " +" + humanize.Comma(e.Margin())
 	}
-	return estimate + " ±" + humanize.Comma(margin(e))
+	return estimate + " ±" + humanize.Comma(e.Margin())
 }
-
-func margin(e sketch.Estimate) int64 { return max(e.High-e.Estimate, e.Estimate-e.Low) }
 
 // shareOf words the share that some rows make, with its margin in points if
 // that shows in the last digit, or as a range if the margin is much of it.
@@ -76,11 +74,11 @@ func shareOf(share float64, rows sketch.Estimate) string {
 	text, perRow := report.Percent(share), share/float64(max(1, rows.Estimate))
 	_, fraction, _ := strings.Cut(strings.TrimSuffix(text, "%"), ".")
 	digits := math.Pow10(len(fraction))
-	steps := 100 * perRow * float64(margin(rows)) * digits
+	steps := 100 * perRow * float64(rows.Margin()) * digits
 	switch {
 	case steps < 0.5:
 		return text
-	case 2*margin(rows) <= rows.Estimate:
+	case 2*rows.Margin() <= rows.Estimate:
 		return text + " ±" + strconv.FormatFloat(math.Ceil(steps)/digits, 'f', len(fraction), 64)
 	}
 	low, high := report.Percent(perRow*float64(rows.Low)), report.Percent(min(1, perRow*float64(rows.High)))

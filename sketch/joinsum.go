@@ -1,0 +1,122 @@
+package sketch
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/auron/auron/sketch/key"
+)
+
+const (
+	// joinSigmas is how many standard errors lie each side of a sum over the key sample.
+	joinSigmas = 3
+	// mostRows is where counts of output rows stop, short of overflowing.
+	mostRows = 1 << 62
+)
+
+// Product multiplies two counts of rows, without overflowing.
+func Product(a, b int64) int64 {
+	if high, low := bits.Mul64(uint64(a), uint64(b)); high == 0 && low < mostRows {
+		return int64(low)
+	}
+	return mostRows
+}
+
+// sampledMatch is a key of the sample: its term of a sum, and its rows on each side.
+type sampledMatch struct {
+	term float64
+	rows [2]float64
+}
+
+// Sum adds up a term over the keys that are on both sides, given their rows on each.
+// The term is a sum of multiples of left, of right and of their product.
+func (j *Join) Sum(term func(left, right int64) int64) Estimate {
+	if j.profile(j.base).IsSampled() {
+		return j.sumSample(term)
+	}
+	var known Estimate
+	var sample []sampledMatch
+	var rest [2]float64 // the rows that the sample stands for
+	for i := range rest {
+		if p := j.profile(i); j.NullSafe {
+			rest[i] = float64(p.rows)
+		} else {
+			rest[i] = float64(p.rows - p.nulls)
+		}
+	}
+	j.eachKey(func(_ key.Name, rows [2]Estimate, sampled bool) {
+		t := termOf(term, rows)
+		m := sampledMatch{float64(t.Estimate), [2]float64{float64(rows[0].Estimate), float64(rows[1].Estimate)}}
+		if sampled {
+			sample = append(sample, m)
+		} else {
+			add := func(sum, t int64) int64 { return min(sum, mostRows-max(t, 0)) + t }
+			known = Estimate{add(known.Estimate, t.Estimate), add(known.Low, t.Low), add(known.High, t.High)}
+			rest[0], rest[1] = rest[0]-m.rows[0], rest[1]-m.rows[1]
+		}
+	})
+	if j.profile(j.base).sample.complete() {
+		return known
+	}
+	estimate, margin := j.extrapolate(sample, rest)
+	add := func(sum int64, f float64) int64 { return int64(min(float64(sum)+f, mostRows)) }
+	return Estimate{add(known.Estimate, math.Round(estimate)), add(known.Low, math.Floor(estimate-margin)), add(known.High, math.Ceil(estimate+margin))}
+}
+
+// termOf returns a term of a sum, and the least and most that it is for any rows within their intervals.
+func termOf(term func(left, right int64) int64, rows [2]Estimate) Estimate {
+	at := func(left, right int64) int64 {
+		if left == 0 || right == 0 {
+			return 0
+		}
+		return term(left, right)
+	}
+	t := Exactly(at(rows[0].Estimate, rows[1].Estimate))
+	if rows[0].IsExact() && rows[1].IsExact() {
+		return t
+	}
+	ends := func(e Estimate) [3]int64 { return [3]int64{e.Low, min(max(e.Low, 1), e.High), e.High} }
+	for _, left := range ends(rows[0]) {
+		for _, right := range ends(rows[1]) {
+			t.Low, t.High = min(t.Low, at(left, right)), max(t.High, at(left, right))
+		}
+	}
+	return t
+}
+
+// extrapolate scales the sample's terms by the rows of one side, whichever
+// follows them more closely. In a join on a foreign key, that leaves no error.
+func (j *Join) extrapolate(sample []sampledMatch, rest [2]float64) (estimate, margin float64) {
+	share := float64(j.limit) / math.MaxUint64
+	var terms, squares, sizes float64
+	var rows [2]float64
+	for _, m := range sample {
+		terms, rows[j.base] = terms+m.term, rows[j.base]+m.rows[j.base]
+		squares, sizes = squares+float64(m.term*m.term), sizes+math.Abs(m.term)
+	}
+	sides := []int{j.base}
+	if other := j.profile(1 - j.base); j.limit <= other.sample.limit {
+		sides = append(sides, 1-j.base)
+		for i := range other.sample.entries {
+			if e := &other.sample.entries[i]; j.ordinary(other.sample.name(e)) && j.heavy.find(e.hash) == nil {
+				rows[1-j.base] += float64(e.value)
+			}
+		}
+	}
+	margin = math.Inf(1)
+	for _, side := range sides {
+		ratio := terms / max(rows[side], 1)
+		var residuals, matched float64
+		for _, m := range sample {
+			d := m.term - float64(ratio*m.rows[side])
+			residuals, matched = residuals+float64(d*d), matched+m.rows[side]
+		}
+		// This side's other keys have no term, and are taken to be of the usual size.
+		unmatched := ratio * ratio * (rows[side] - matched) * max(1, rows[side]/ExactKeys)
+		if m := joinSigmas * math.Sqrt((residuals+float64(unmatched))*(1-share)) / share; m < margin {
+			estimate, margin = float64(ratio*rest[side]), m
+		}
+	}
+	// A sample can miss a kind of key altogether, and then shows no variance.
+	return estimate, margin + float64(joinSigmas*joinSigmas*max(1, squares/max(sizes, 1))*(1-share)/share)
+}
