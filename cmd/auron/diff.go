@@ -30,8 +30,8 @@ type diffCommand struct {
 	output   output
 }
 
-func newDiffCommand() *cobra.Command {
-	var c diffCommand
+func newDiffCommand(con console) *cobra.Command {
+	c := diffCommand{output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "diff OLD NEW",
 		Short: "Show how the hot keys and the load changed",
@@ -46,7 +46,7 @@ Beside a saved profile, a table is read for that profile's keys and settings.`,
 			if err := c.check(args); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	flags := cmd.Flags()
@@ -142,7 +142,7 @@ func (c *diffCommand) read(ctx context.Context, i int, locations []string, other
 	return plan.ScanArchive(ctx)
 }
 
-func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *diffCommand) run(ctx context.Context, locations []string) error {
 	profiles, err := c.profiles(ctx, locations)
 	if err != nil {
 		return err
@@ -156,7 +156,7 @@ func (c *diffCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if c.limit != nil {
 		d.Gate = advice.LimitGrowth(d, *c.limit, c.measures)
 	}
-	err = c.output.write(stdout, func(w io.Writer) error {
+	err = c.output.write(func(w io.Writer) error {
 		return renderReport(&c.output, w, d, render.Terminal.Diff, render.HTML.Diff, render.DiffCSV)
 	})
 	if err == nil && d.Gate != nil && len(d.Gate.Alarms) > 0 {

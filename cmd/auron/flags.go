@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/spf13/pflag"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/sample"
+	"github.com/auron/auron/sketch"
 )
 
 // sizeFlag is a number of bytes, read as Spark reads one: every unit is a power of 1024.
@@ -129,36 +129,47 @@ func (s *scaleFlag) Set(text string) error {
 	return nil
 }
 
-// addRowFlags adds the flags that choose a table's rows and columns.
-func addRowFlags(flags *pflag.FlagSet, prefix string, opts *sample.Options) {
-	flags.StringVar(&opts.Where, prefix+"where", "", "keep the rows that pass a SQL `filter`")
-	flags.Func(prefix+"columns", "the `columns` that the job carries through the shuffle (default all)", func(text string) error {
-		opts.Columns = strings.TrimPrefix(opts.Columns+","+text, ",")
+// sampleFlag is [sample.Options.Sample].
+type sampleFlag float64
+
+func (s *sampleFlag) Type() string { return "share" }
+
+func (s *sampleFlag) String() string {
+	switch *s {
+	case sample.AutoSample:
+		return "auto"
+	case 0:
+		return "all"
+	}
+	return strconv.FormatFloat(100*float64(*s), 'g', 10, 64) + "%"
+}
+
+func (s *sampleFlag) Set(text string) error {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if named, ok := map[string]sampleFlag{"auto": sample.AutoSample, "all": 0, "full": 0}[text]; ok {
+		*s = named
 		return nil
-	})
-	flags.Var((*positiveFlag)(&opts.RowBytes), prefix+"row-bytes", "size of a shuffled row in bytes (default measured)")
+	}
+	share, _, err := parseShare(text)
+	if err != nil || !(share > 0 && share <= 1) {
+		return errors.New("want auto, all, or a share such as 5% or 0.05")
+	}
+	*s = sampleFlag(share)
+	return nil
 }
 
-// addJobFlags adds the flags that describe the job, and how it is scanned.
-func addJobFlags(flags *pflag.FlagSet, job *report.Job, opts *sample.Options) {
-	*job, opts.Partitions = report.DefaultJob(), sample.DefaultPartitions
-	flags.Var((*positiveFlag)(&opts.Partitions), "partitions", "number of shuffle partitions")
-	flags.Var((*sizeFlag)(&job.TargetSize), "target-size", "wanted size of one partition")
-	flags.Var((*sizeFlag)(&job.BroadcastLimit), "broadcast-limit", "largest decoded size worth broadcasting")
-	flags.Var((*scaleFlag)(&job.Scale), "scale", "advise as if the data were `X` times as large")
-	flags.IntVar(&job.Top, "top", job.Top, "list `N` keys, and any hot ones beyond them")
-	flags.StringArrayVar(&job.DefaultValues, "default-value", nil, "class this `value` as a placeholder too; repeatable")
-	flags.Var((*positiveFlag)(&opts.Workers), "workers", "files and row groups read at once (default one per CPU)")
-}
+// shardFlag is a shard, as "3/8".
+type shardFlag sketch.Shard
 
-func checkJob(job report.Job) error {
-	switch {
-	case job.TargetSize < 1:
-		return errors.New("--target-size must be at least 1 byte")
-	case !(job.Scale >= 1e-9 && job.Scale <= 1e9):
-		return errors.New("--scale must be a positive number of at most 1e9")
-	case job.Top < 0:
-		return errors.New("--top must not be negative")
+func (s *shardFlag) String() string { return sketch.Shard(*s).String() }
+func (s *shardFlag) Type() string   { return "I/N" }
+
+func (s *shardFlag) Set(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	i, err := strconv.Atoi(strings.TrimSpace(index))
+	n, errCount := strconv.Atoi(strings.TrimSpace(count))
+	if *s = (shardFlag{i, n}); err != nil || errCount != nil || !sketch.Shard(*s).IsValid() {
+		return fmt.Errorf("want I/N, with I from 0 to N-1 and N at most %d", sketch.MaxShards)
 	}
 	return nil
 }

@@ -39,8 +39,8 @@ type joinCommand struct {
 	recipe  recipes
 }
 
-func newJoinCommand() *cobra.Command {
-	c := joinCommand{spec: report.JoinSpec{How: report.Inner, SparkVersion: "4"}}
+func newJoinCommand(con console) *cobra.Command {
+	c := joinCommand{spec: report.JoinSpec{How: report.Inner, SparkVersion: "4"}, output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "join LEFT RIGHT --on KEY[=KEY][,...]",
 		Short: "Predict a join's skew and output, and recommend the fix",
@@ -55,7 +55,7 @@ Either side may be a saved profile.`,
 			if err := c.check(args); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	flags := cmd.Flags()
@@ -148,7 +148,7 @@ func (c *joinCommand) open(ctx context.Context, locations []string) (inputs [2]s
 	return inputs, err
 }
 
-func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *joinCommand) run(ctx context.Context, locations []string) error {
 	c.job.Ranks = c.output.format == "html"
 	inputs, err := c.open(ctx, locations)
 	if err != nil {
@@ -165,7 +165,7 @@ func (c *joinCommand) run(ctx context.Context, locations []string, stdout io.Wri
 		return err
 	}
 	locate(locations, r.Left, r.Right)
-	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
+	if err := c.output.write(func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
 	return c.output.gate(r.Verdict == report.Skewed)

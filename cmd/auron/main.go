@@ -49,8 +49,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSkewCommand(), newJoinCommand(), newSketchCommand(), newDiffCommand(), newMergeCommand(), newPlanCommand(),
-		newSparkCommand(), newSparkTaskCommand())
+	con := console{args, stdout, stderr}
+	root.AddCommand(newSkewCommand(con), newJoinCommand(con), newSketchCommand(con), newDiffCommand(con), newMergeCommand(con),
+		newPlanCommand(con), newSparkCommand(con), newSparkTaskCommand())
 	finishCommands(root)
 	root.SetArgs(args)
 	root.SetOut(stdout)

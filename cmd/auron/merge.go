@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/spf13/cobra"
 
@@ -17,8 +16,8 @@ type mergeCommand struct {
 	output  output
 }
 
-func newMergeCommand() *cobra.Command {
-	var c mergeCommand
+func newMergeCommand(con console) *cobra.Command {
+	c := mergeCommand{output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "merge PROFILE... -o FILE.auron",
 		Short: "Combine the saved profiles of shards or of days",
@@ -35,7 +34,7 @@ A PROFILE is a file, a glob, or a folder of .auron files.`,
 			if err := c.output.settleFile("FILE" + sample.ProfileExtension); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	c.output.addFileFlag(cmd.Flags(), "profile")
@@ -43,7 +42,7 @@ A PROFILE is a file, a glob, or a folder of .auron files.`,
 	return cmd
 }
 
-func (c *mergeCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *mergeCommand) run(ctx context.Context, locations []string) error {
 	files, err := sample.FindProfiles(ctx, &c.locator, locations...)
 	if err != nil {
 		return err
@@ -58,7 +57,7 @@ func (c *mergeCommand) run(ctx context.Context, locations []string, stdout io.Wr
 	}
 	origin.Merged = true
 	if missing := origin.Missing(); missing != "" {
-		warn("the merged profile still lacks " + missing)
+		c.output.warn("the merged profile still lacks " + missing)
 	}
-	return c.output.save(ctx, stdout, a)
+	return c.output.save(ctx, a)
 }

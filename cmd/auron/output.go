@@ -26,6 +26,7 @@ var extensions = map[string]string{"txt": "text", "htm": "html", "yml": "yaml", 
 
 // output holds the flags that say where the report goes, and in what form.
 type output struct {
+	console
 	format, path string
 	formats      []string
 	failOnSkew   bool
@@ -69,7 +70,7 @@ func (o *output) settleFile(example string) error {
 	case o.path == "":
 		return fmt.Errorf("no output given: add -o %s", example)
 	case o.path != "-":
-	case stdoutIsTerminal():
+	case isTerminal(o.stdout):
 		return errors.New("the output is not for a terminal: give -o a file")
 	default:
 		o.path = ""
@@ -99,7 +100,7 @@ func (o *output) check(t *table.Table, locations []string) error {
 }
 
 // write renders the report in full, and only then puts it where it belongs.
-func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
+func (o *output) write(fill func(io.Writer) error) error {
 	var buf bytes.Buffer
 	if err := fill(&buf); err != nil {
 		return err
@@ -108,21 +109,21 @@ func (o *output) write(stdout io.Writer, fill func(io.Writer) error) error {
 	if o.path == "" {
 		data = o.forStdout(data)
 	}
-	return o.stream(stdout, func(w io.Writer) error {
+	return o.stream(func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})
 }
 
 // save writes a profile, which may be too large to hold.
-func (o *output) save(ctx context.Context, stdout io.Writer, a *sketch.Archive) error {
-	return o.stream(stdout, func(w io.Writer) error { return a.Save(ctx, w) })
+func (o *output) save(ctx context.Context, a *sketch.Archive) error {
+	return o.stream(func(w io.Writer) error { return a.Save(ctx, w) })
 }
 
 // stream has a function write the output. A file is replaced only if that succeeds.
-func (o *output) stream(stdout io.Writer, fill func(io.Writer) error) error {
+func (o *output) stream(fill func(io.Writer) error) error {
 	if o.path == "" {
-		return fill(stdout)
+		return fill(o.stdout)
 	}
 	path := o.path
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() { // a device or a pipe must not be replaced
@@ -139,7 +140,7 @@ func (o *output) stream(stdout io.Writer, fill func(io.Writer) error) error {
 	if err := replace(path, fill); err != nil {
 		return fmt.Errorf("cannot write %s: %w", o.path, err)
 	}
-	confirm("wrote " + o.path)
+	o.confirm("wrote " + o.path)
 	return nil
 }
 
@@ -158,7 +159,7 @@ func replace(path string, fill func(io.Writer) error) error {
 }
 
 func (o *output) html() render.HTML {
-	return render.HTML{Command: o.command(os.Args[1:]), Version: release}
+	return render.HTML{Command: o.command(), Version: release}
 }
 
 // skew writes a table's report in the chosen format.

@@ -19,8 +19,8 @@ type planCommand struct {
 	output output
 }
 
-func newPlanCommand() *cobra.Command {
-	var c planCommand
+func newPlanCommand(con console) *cobra.Command {
+	c := planCommand{output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "plan [--key COLUMNS] --shards N TABLE... -o FILE.plan",
 		Short: "Pin a table's files, for shards that run on other machines",
@@ -32,7 +32,7 @@ auron sketch --plan, a shard then opens only its own files, whatever has been ad
 			if err := cmp.Or(checkTable(args), checkShards("--shards", c.shards), c.scan.Validate(), c.output.settleFile("FILE.plan")); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	addProfileFlags(cmd.Flags(), &c.scan, &c.source)
@@ -48,10 +48,10 @@ func checkShards(flag string, n int) error {
 	return nil
 }
 
-func (c *planCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *planCommand) run(ctx context.Context, locations []string) error {
 	plan, err := c.source.plan(ctx, locations, c.scan, &c.output)
 	if err != nil {
 		return err
 	}
-	return c.output.write(stdout, func(w io.Writer) error { return plan.WriteTasks(ctx, w, c.shards, nil) })
+	return c.output.write(func(w io.Writer) error { return plan.WriteTasks(ctx, w, c.shards, nil) })
 }

@@ -3,15 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
-	"golang.org/x/term"
 
 	"github.com/auron/auron/sample"
 )
@@ -34,18 +33,17 @@ var stageWords = map[sample.Stage]struct{ title, unit string }{
 
 // progressLine shows one stage of the work on stderr, and leaves no trace of it.
 type progressLine struct {
-	done atomic.Int64
-	stop context.CancelFunc
+	stderr io.Writer
+	done   atomic.Int64
+	stop   context.CancelFunc
 
 	mu           sync.Mutex
 	shown, ended bool
 }
 
-func showsProgress() bool { return term.IsTerminal(int(os.Stderr.Fd())) && os.Getenv("TERM") != "dumb" }
-
 // startLine starts a line, which ends at the latest when the run is interrupted.
-func startLine(ctx context.Context, title, unit string, total int64) *progressLine {
-	l, began := new(progressLine), time.Now()
+func (c console) startLine(ctx context.Context, title, unit string, total int64) *progressLine {
+	l, began := &progressLine{stderr: c.stderr}, time.Now()
 	ctx, l.stop = context.WithCancel(ctx)
 	bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(l), progressbar.OptionSetWidth(24),
 		progressbar.OptionSetTheme(progressbar.ThemeASCII), progressbar.OptionUseANSICodes(true),
@@ -75,7 +73,7 @@ func (l *progressLine) Write(frame []byte) (int, error) {
 		return len(frame), nil
 	}
 	l.shown = true
-	return os.Stderr.Write(frame)
+	return l.stderr.Write(frame)
 }
 
 func (l *progressLine) end() {
@@ -83,29 +81,29 @@ func (l *progressLine) end() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.shown && !l.ended {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		_, _ = fmt.Fprint(l.stderr, "\r\x1b[K")
 	}
 	l.ended = true
 }
 
 // listingProgress returns the callback that shows how a listing goes, or nil; and what to call after it.
-func listingProgress(ctx context.Context) (listed func(files int), end func()) {
-	if !showsProgress() {
+func (c console) listingProgress(ctx context.Context) (listed func(files int), end func()) {
+	if !takesEscapes(c.stderr) {
 		return nil, func() {}
 	}
-	l := startLine(ctx, "Listing files", "files", unknownTotal)
+	l := c.startLine(ctx, "Listing files", "files", unknownTotal)
 	return func(files int) { l.done.Store(int64(files)) }, l.end
 }
 
 // scanProgress returns the callback that shows how a scan goes, or nil.
-func scanProgress(ctx context.Context) func(sample.Progress) {
-	if !showsProgress() {
+func (c console) scanProgress(ctx context.Context) func(sample.Progress) {
+	if !takesEscapes(c.stderr) {
 		return nil
 	}
 	var l *progressLine
 	return func(p sample.Progress) {
 		if l == nil {
-			l = startLine(ctx, stageWords[p.Stage].title, stageWords[p.Stage].unit, max(p.Total, 1))
+			l = c.startLine(ctx, stageWords[p.Stage].title, stageWords[p.Stage].unit, max(p.Total, 1))
 		}
 		if l.done.Store(p.Done); p.Ended {
 			l.end()

@@ -61,7 +61,7 @@ func (s *source) load(ctx context.Context, locations []string, o *output, previe
 		if partial, _ := o.flags.GetBool("partial"); !partial && (!previews || origin.Merged) {
 			return nil, fmt.Errorf("%s: merge the rest into it, or add --partial", lack)
 		}
-		warn(lack)
+		o.warn(lack)
 	}
 	return &saved{Archive: a, name: name}, nil
 }

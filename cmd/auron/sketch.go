@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -19,32 +16,6 @@ import (
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
 )
-
-// shardFlag is a shard, as "3/8".
-type shardFlag sketch.Shard
-
-func (s *shardFlag) String() string { return sketch.Shard(*s).String() }
-func (s *shardFlag) Type() string   { return "I/N" }
-
-func (s *shardFlag) Set(text string) error {
-	index, count, _ := strings.Cut(text, "/")
-	i, err := strconv.Atoi(strings.TrimSpace(index))
-	n, errCount := strconv.Atoi(strings.TrimSpace(count))
-	if *s = (shardFlag{i, n}); err != nil || errCount != nil || !sketch.Shard(*s).IsValid() {
-		return fmt.Errorf("want I/N, with I from 0 to N-1 and N at most %d", sketch.MaxShards)
-	}
-	return nil
-}
-
-// addProfileFlags adds the flags that decide what a saved profile holds.
-func addProfileFlags(flags *pflag.FlagSet, opts *sample.Options, s *source) {
-	flags.SortFlags, opts.Partitions = false, sample.DefaultPartitions
-	addKeyFlag(flags, opts)
-	addRowFlags(flags, "", opts)
-	flags.Var((*positiveFlag)(&opts.Partitions), "partitions", "number of shuffle partitions")
-	flags.Var((*positiveFlag)(&opts.Workers), "workers", "files and row groups read at once (default one per CPU)")
-	s.addFlags(flags, "")
-}
 
 // checkTable refuses locations that are not a table to be read.
 func checkTable(locations []string) error {
@@ -68,8 +39,8 @@ type sketchCommand struct {
 	output output
 }
 
-func newSketchCommand() *cobra.Command {
-	c := sketchCommand{shard: sample.Whole}
+func newSketchCommand(con console) *cobra.Command {
+	c := sketchCommand{shard: sample.Whole, output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "sketch [--key COLUMNS] TABLE... -o FILE.auron",
 		Short: "Save a table's profile, to advise on, compare or merge later",
@@ -82,7 +53,7 @@ take in place of the table. The file holds real key values: guard it as you do t
 			if err := c.check(args); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	flags := cmd.Flags()
@@ -115,7 +86,7 @@ func (c *sketchCommand) check(locations []string) (err error) {
 	return cmp.Or(err, c.output.settleFile("FILE"+sample.ProfileExtension))
 }
 
-func (c *sketchCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *sketchCommand) run(ctx context.Context, locations []string) error {
 	read := c.read
 	if c.plan != "" {
 		read = c.readPlanned
@@ -124,7 +95,7 @@ func (c *sketchCommand) run(ctx context.Context, locations []string, stdout io.W
 	if err != nil {
 		return err
 	}
-	return c.output.save(ctx, stdout, a)
+	return c.output.save(ctx, a)
 }
 
 func (c *sketchCommand) read(ctx context.Context, locations []string) (*sketch.Archive, error) {
@@ -151,7 +122,7 @@ func (c *sketchCommand) readPlanned(ctx context.Context, _ []string) (*sketch.Ar
 	if err := c.output.check(&table.Table{Root: task.Pinned.Root}, task.Facts.Origin.Locations()); err != nil {
 		return nil, err
 	}
-	c.scan.Progress = scanProgress(ctx)
+	c.scan.Progress = c.output.scanProgress(ctx)
 	paceCollector(largeGarbage)
 	return task.SketchArchive(ctx, c.scan, true)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -25,8 +26,8 @@ type skewCommand struct {
 	recipe recipes
 }
 
-func newSkewCommand() *cobra.Command {
-	var c skewCommand
+func newSkewCommand(con console) *cobra.Command {
+	c := skewCommand{output: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "skew [--key COLUMNS] TABLE...",
 		Short: "Name a table's hot keys and recommend the fix",
@@ -43,21 +44,12 @@ read as one. Without --key, it profiles every plausible key column, and ranks th
 			if err := c.check(args); err != nil {
 				return err
 			}
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	c.addFlags(cmd.Flags())
 	addPartialFlag(cmd.Flags())
 	return cmd
-}
-
-func addKeyFlag(flags *pflag.FlagSet, opts *sample.Options) {
-	flags.StringArrayVarP(&opts.Keys, "key", "k", nil, "a key's `columns`, separated by commas; repeat for several keys (default each plausible column)")
-}
-
-func addOpFlag(flags *pflag.FlagSet, job *report.Job) {
-	aliases := map[string]report.Op{"aggregate": report.Agg, "groupby": report.Agg, "repartition": report.Shuffle}
-	flags.Var(choiceFlag[report.Op]{&job.Op, report.Ops, aliases}, "op", "what the job does with the key: "+words(report.Ops))
 }
 
 func (c *skewCommand) addFlags(flags *pflag.FlagSet) {
@@ -87,7 +79,7 @@ func (c *skewCommand) check(locations []string) error {
 	}
 	c.job.Ordered = c.job.Ordered || c.recipe.OrderBy != ""
 	c.scan.Settled = func(p *sketch.Profile) bool { return advice.Settled(p, c.job) }
-	if err := errors.Join(readAllIf(c.exact, &c.scan), c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
+	if err := cmp.Or(readAllIf(c.exact, &c.scan), c.scan.Validate(), checkJob(c.job), c.recipe.settle(&c.output)); err != nil {
 		return err
 	}
 	c.job.Ranks = c.output.format == "html"
@@ -97,7 +89,7 @@ func (c *skewCommand) check(locations []string) error {
 	return nil
 }
 
-func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *skewCommand) run(ctx context.Context, locations []string) error {
 	s, err := c.source.load(ctx, locations, &c.output, !c.output.failOnSkew && c.recipe.Format == "")
 	var profile *sketch.Table
 	var r *report.Skew
@@ -109,7 +101,7 @@ func (c *skewCommand) run(ctx context.Context, locations []string, stdout io.Wri
 	if err != nil {
 		return err
 	}
-	return c.finish(stdout, profile, r)
+	return c.finish(profile, r)
 }
 
 // read reports on a table. It returns the profile only for a recipe, which needs that.
@@ -130,8 +122,8 @@ func (c *skewCommand) read(ctx context.Context, locations []string) (profile *sk
 }
 
 // finish writes the report, and applies the gate.
-func (c *skewCommand) finish(stdout io.Writer, profile *sketch.Table, r *report.Skew) error {
-	if err := c.output.write(stdout, func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
+func (c *skewCommand) finish(profile *sketch.Table, r *report.Skew) error {
+	if err := c.output.write(func(w io.Writer) error { return c.render(w, profile, r) }); err != nil {
 		return err
 	}
 	return c.output.gate(isSkewed(r))

@@ -40,37 +40,37 @@ func (s *source) setTime(text string) error {
 	return nil
 }
 
-func (s *source) open(ctx context.Context, locations []string) (*table.Table, error) {
+func (s *source) open(ctx context.Context, locations []string, con console) (*table.Table, error) {
 	if s.Version != "" && !s.AsOf.IsZero() {
 		return nil, failure{fmt.Errorf("give --%[1]stable-version or --%[1]sas-of, not both", s.prefix), exitUsage}
 	}
 	s.Anonymous = s.anonymous.Value.String() == "true"
 	var listed func()
-	s.Listed, listed = listingProgress(ctx)
+	s.Listed, listed = con.listingProgress(ctx)
 	t, err := s.Open(ctx, locations...)
 	listed()
 	if err != nil {
 		return nil, err
 	}
 	if t.Note != "" {
-		warn(t.Note)
+		con.warn(t.Note)
 	}
 	return t, nil
 }
 
 // plan opens a table, checks that the outputs lie outside it, and plans its scan.
-func (s *source) plan(ctx context.Context, locations []string, opts sample.Options, outputs ...*output) (*sample.Plan, error) {
-	t, err := s.open(ctx, locations)
+func (s *source) plan(ctx context.Context, locations []string, opts sample.Options, o *output, more ...*output) (*sample.Plan, error) {
+	t, err := s.open(ctx, locations, o.console)
 	if err != nil {
 		return nil, err
 	}
-	for _, o := range outputs {
+	for _, o := range append([]*output{o}, more...) {
 		if err := o.check(t, locations); err != nil {
 			return nil, err
 		}
 	}
 	prepareHeap(t, len(opts.Keys) != 1)
-	opts.Progress = scanProgress(ctx)
+	opts.Progress = o.scanProgress(ctx)
 	return sample.NewPlan(ctx, t, opts)
 }
 

@@ -20,8 +20,8 @@ type sparkCommand struct {
 	saved output
 }
 
-func newSparkCommand() *cobra.Command {
-	var c sparkCommand
+func newSparkCommand(con console) *cobra.Command {
+	c := sparkCommand{skewCommand: skewCommand{output: output{console: con}}, spark: cluster.Spark{Log: con.stderr}, saved: output{console: con}}
 	cmd := &cobra.Command{
 		Use:   "spark [--key COLUMNS] TABLE... [-- SPARK-SUBMIT ARGUMENTS]",
 		Short: "Run skew's scan on your Spark cluster",
@@ -38,8 +38,7 @@ with their own credentials. Whatever follows -- goes to spark-submit.`,
 			if err := c.check(args); err != nil {
 				return err
 			}
-			c.spark.Log = cmd.ErrOrStderr()
-			return failed(c.run(cmd.Context(), args, cmd.OutOrStdout()))
+			return failed(c.run(cmd.Context(), args))
 		},
 	}
 	flags := cmd.Flags()
@@ -63,7 +62,7 @@ func (c *sparkCommand) check(locations []string) error {
 	return cmp.Or(checkTable(locations), checkShards("--tasks", max(1, c.spark.Tasks)), c.skewCommand.check(locations))
 }
 
-func (c *sparkCommand) run(ctx context.Context, locations []string, stdout io.Writer) error {
+func (c *sparkCommand) run(ctx context.Context, locations []string) error {
 	if err := c.spark.Check(); err != nil {
 		return err
 	}
@@ -80,7 +79,7 @@ func (c *sparkCommand) run(ctx context.Context, locations []string, stdout io.Wr
 		return err
 	}
 	r.Table.Locations = locations
-	return c.finish(stdout, t, r)
+	return c.finish(t, r)
 }
 
 // scanOnCluster returns the profile, having saved it if that is wanted.
@@ -92,7 +91,7 @@ func (c *sparkCommand) scanOnCluster(ctx context.Context, plan *sample.Plan) (*s
 	if err := plan.LookArchive(ctx, a); err != nil {
 		return nil, err
 	}
-	return a, c.saved.save(ctx, nil, a)
+	return a, c.saved.save(ctx, a)
 }
 
 // newSparkTaskCommand returns what the launcher runs on an executor. It writes one result to stdout.

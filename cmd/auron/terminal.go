@@ -8,9 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
-	"golang.org/x/term"
 
-	"github.com/auron/auron/report"
 	"github.com/auron/auron/report/render"
 )
 
@@ -21,27 +19,15 @@ var unrepeated = []string{"key", "workers", "top", "format", "output", "remedy",
 // terminal returns how to write text: in colour only on a terminal, and never if NO_COLOR is set.
 func (o *output) terminal() render.Terminal {
 	return render.Terminal{
-		Colour:  o.path == "" && stdoutIsTerminal() && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb",
+		Colour:  o.path == "" && takesEscapes(o.stdout) && os.Getenv("NO_COLOR") == "",
 		AllKeys: o.flags.Changed("top"),
-		Command: o.command(os.Args[1:]),
-	}
-}
-
-func stdoutIsTerminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
-
-// warn tells the user something that is not part of the report.
-func warn(text string) { fmt.Fprintln(os.Stderr, "auron:", report.Printable(text)) }
-
-// confirm tells a person what a silent command has done. A log gets nothing.
-func confirm(text string) {
-	if term.IsTerminal(int(os.Stderr.Fd())) {
-		warn(text)
+		Command: o.command(),
 	}
 }
 
 // forStdout escapes the control characters that CSV and JSON may hold, if a terminal would obey them.
 func (o *output) forStdout(data []byte) []byte {
-	if o.format != "csv" && o.format != "json" || !stdoutIsTerminal() {
+	if o.format != "csv" && o.format != "json" || !isTerminal(o.stdout) {
 		return data
 	}
 	var escaped []byte
@@ -56,12 +42,12 @@ func (o *output) forStdout(data []byte) []byte {
 }
 
 // command returns the command line, as a report repeats it: the tables, and then the flags as they were typed.
-func (o *output) command(args []string) render.Command {
+func (o *output) command() render.Command {
 	again := pflag.NewFlagSet("", pflag.ContinueOnError)
 	again.SetNormalizeFunc(o.flags.GetNormalizeFunc())
 	again.AddFlagSet(o.flags)
 	var flags [][]string
-	err := again.ParseAll(args, func(f *pflag.Flag, value string) error { // which sets nothing
+	err := again.ParseAll(o.args, func(f *pflag.Flag, value string) error { // which sets nothing
 		switch name := "--" + f.Name; {
 		case slices.Contains(unrepeated, f.Name):
 		case f.NoOptDefVal == "":
