@@ -17,7 +17,7 @@ func FuzzPartitions(f *testing.F) {
 	f.Add("1e0001", "1")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		texts := []string{a, b}
-		var files []listed
+		var files []*listed
 		for _, text := range texts {
 			if !utf8.ValidString(text) || len(text) > 255 {
 				return
@@ -30,9 +30,9 @@ func FuzzPartitions(f *testing.F) {
 					escaped += string(r)
 				}
 			}
-			files = append(files, listed{folders: []string{escaped}})
+			files = append(files, &listed{folders: []string{escaped}})
 		}
-		inferPartitions([]listed{{folders: []string{a + "=" + b}}}) // as they are, they must not panic
+		inferPartitions([]*listed{{folders: []string{a + "=" + b}}}) // as they are, they must not panic
 		columns, typed := inferPartitions(files)
 		for i, text := range texts {
 			typ, v := columns[0].Type, *typed[i].Values[0]

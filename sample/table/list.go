@@ -28,7 +28,7 @@ type lister struct {
 	locator *storage.Locator
 	store   storage.Store
 	ahead   sync.Map // listings made before they were needed, by folder
-	files   []listed
+	files   []*listed
 	seen    map[string]bool // files and folders, by where they really are
 	managed []*managed
 
@@ -121,7 +121,7 @@ func (l *lister) add(entry storage.Entry, folders []string, g *glob) error {
 	}
 	if !entry.IsFolder {
 		if entry.Size != 0 {
-			l.files = append(l.files, listed{File{File: file}, folders})
+			l.files = append(l.files, &listed{File{File: file}, folders})
 		}
 		return nil
 	}

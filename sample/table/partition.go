@@ -15,7 +15,7 @@ import (
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
 // inferPartitions types the name=value folders as Spark does, and gives each file its values.
-func inferPartitions(files []listed) ([]Partition, []File) {
+func inferPartitions(files []*listed) ([]Partition, []File) {
 	type folder struct {
 		column int
 		text   string

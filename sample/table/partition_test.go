@@ -20,9 +20,9 @@ func TestPartitionTypes(t *testing.T) {
 		"50%|%zz":                            "string 50%",
 		nullPartition + "|x":                 "string NULL",
 	} {
-		var files []listed
+		var files []*listed
 		for value := range strings.SplitSeq(values, "|") {
-			files = append(files, listed{folders: []string{"p=" + value}})
+			files = append(files, &listed{folders: []string{"p=" + value}})
 		}
 		columns, typed := inferPartitions(files)
 		if got := columns[0].Type.String() + " " + columns[0].Type.Format(*typed[0].Values[0]); got != want {

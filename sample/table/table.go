@@ -93,7 +93,7 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 	case o.Version != "" || !o.AsOf.IsZero():
 		return nil, fmt.Errorf("%s has no versions: it is not a Delta Lake or Iceberg table", t.Path)
 	}
-	slices.SortStableFunc(l.files, func(a, b listed) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(l.files, func(a, b *listed) int { return cmp.Compare(a.Path, b.Path) })
 	t.Partitions, t.Files = inferPartitions(l.files)
 	return t, nil
 }
