@@ -1,6 +1,7 @@
 package sketch
 
 import (
+	"math"
 	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -17,55 +18,46 @@ import (
 // hashes of the early rows are kept, and at the end a pass over them counts the
 // strangers in owned cells too. What is left of a cell is then its owner's.
 type block struct {
-	rows    int // the least that it will have
-	slack   uint32
-	counts  *[cells]uint32
-	totals  *[cells]uint32 // of all blocks
-	owners  *[cells]uint64 // the tag of each cell's owner, or zero
-	named   tally[int64]
-	early   []uint64
-	weights []uint32 // of the first early rows; the others weigh one
+	kernel.Counter
+	rows   int            // the least that it will have
+	counts *[cells]uint32 // which the Counter adds to, unless the rows go straight to the totals
+	totals *[cells]uint32 // of all blocks
+	owners *[cells]uint64 // the tag of each cell's owner, or zero
+	named  tally[int64]
 
 	// For each of the rows at hand.
-	rowCounts, lateRows, strangers []uint32
-	late, rowOwners                []uint64
+	strangers []uint32
+	rowOwners []uint64
 }
 
-func newBlock(totals *[cells]uint32) block {
-	return block{counts: new([cells]uint32), owners: new([cells]uint64), totals: totals}
+func newBlock(totals countMin[uint32]) block {
+	counts := new([cells]uint32)
+	return block{Counter: kernel.Counter{Cells: counts, Fine: totals.bySpark}, counts: counts, owners: new([cells]uint64), totals: totals.byHash}
 }
 
-func (b *block) begin(rows int) { b.rows, b.slack = rows, uint32(rows/blockShare) }
+func (b *block) begin(rows int) { b.rows, b.Slack = rows, uint32(rows/blockShare) }
 
-// room returns the space for the hashes of the next n rows.
-func (b *block) room(n int) []uint64 {
-	at := len(b.early)
-	if at+n > cap(b.early) {
+// makeRoom makes room for n more early rows. The weights of the first are kept, and the others weigh one.
+func (b *block) makeRoom(n int, weighted bool) {
+	at := len(b.Early)
+	if at+n > cap(b.Early) {
 		// Blocks differ a little in size, and overrun by part of a batch.
 		size := min(8*at, at+at/4+1<<18, b.rows+b.rows/16+2*n)
-		b.early = append(make([]uint64, 0, max(at+n, size, at+at/16)), b.early...)
+		b.Early = append(make([]uint64, 0, max(at+n, size, at+at/16)), b.Early...)
 	}
-	return b.early[at : at+n]
+	if kept := len(b.EarlyWeights); weighted {
+		b.EarlyWeights = slices.Grow(b.EarlyWeights, cap(b.Early)-kept)[:at]
+		kernel.Fill(b.EarlyWeights[kept:], 1)
+	}
+	b.KeepWeights = weighted
 }
 
-// add counts the rows whose hashes were put in the room, and overwrites those. Unless weighted, each weight is one.
-func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
-	n, at := len(hashes), len(b.early)
-	b.rowCounts, b.lateRows, b.late = kernel.Resize(b.rowCounts, n), kernel.Resize(b.lateRows, n), kernel.Resize(b.late, n)
-	if weighted {
-		kernel.WeighCells(b.rowCounts, b.counts, hashes, weights)
-	} else {
-		kernel.CountCells(b.rowCounts, b.counts, hashes)
-	}
-	late := 0
-	if kernel.Max(b.rowCounts[:min(n, 64)]) > b.slack || kernel.Max(b.rowCounts) > b.slack {
-		late = kernel.Split(hashes, b.late, b.lateRows, b.rowCounts, b.slack)
-	}
-	if b.early = b.early[:at+n-late]; weighted {
-		b.keepWeights(at, weights)
-	}
-	for _, i := range b.findStrangers(b.late[:late], true) {
-		hash, row := b.late[i], b.lateRows[i]
+// add counts some rows, on the terms of [kernel.Counter.Add]. Unless weighted, each weight is one.
+func (b *block) add(batch key.Batch, hashes []uint64, spark, weights []uint32, weighted bool) {
+	b.makeRoom(len(hashes), weighted)
+	b.Add(hashes, spark, weights)
+	for _, i := range b.findStrangers(b.Late, true) {
+		hash, row := b.Late[i], b.LateRows[i]
 		owner, rows := &b.owners[kernel.Cell(hash)], b.named.find(hash)
 		if rows == nil {
 			rows = b.named.insertRow(hash, batch, row)
@@ -79,32 +71,12 @@ func (b *block) add(batch key.Batch, hashes []uint64, weights []uint32, weighted
 	}
 }
 
-// nameAll stands in for add where there is no slack, so that every key is heavy,
-// and the rows have been counted by key already.
-func (b *block) nameAll(heavy *Heavy, batch key.Batch, hashes []uint64, weights []uint32) {
-	at, names := len(heavy.entries), heavy.names
-	heavy.entries = slices.Grow(heavy.entries, len(hashes))[:at+len(hashes)]
-	for row, hash := range hashes {
-		b.totals[kernel.Cell(hash)] += weights[row]
-		e := &heavy.entries[at+row]
-		e.hash, e.start, e.value = hash, uint32(len(names)), sighting{rows: int64(weights[row])}
-		names = batch.AppendName(names, row)
-		e.end = uint32(len(names))
-	}
-	heavy.names = names
-}
-
-// keepWeights stores the weights of the early rows at hand, which start at the given place.
-func (b *block) keepWeights(at int, weights []uint32) {
-	kept := len(b.weights)
-	b.weights = slices.Grow(b.weights, cap(b.early)-kept)[:at+len(weights)]
-	kernel.Fill(b.weights[kept:at], 1)
-	all, slack, counts := b.weights, uint64(b.slack), b.rowCounts[:len(weights)]
-	for row, weight := range weights {
-		all[at] = weight
-		at += 1 - int((slack-uint64(counts[row]))>>63)
-	}
-	b.weights = all[:at]
+// addToTotals is add for rows whose heavy keys are named in another way.
+func (b *block) addToTotals(hashes []uint64, spark, weights []uint32) {
+	early, slack := len(b.Early), b.Slack
+	b.Cells, b.Slack, b.KeepWeights = b.totals, math.MaxUint32, false
+	b.Add(hashes, spark, weights)
+	b.Cells, b.Slack, b.Early = b.counts, slack, b.Early[:early]
 }
 
 // evict moves a stranger's rows from its cell to the totals.
@@ -123,14 +95,14 @@ func (b *block) findStrangers(hashes []uint64, unowned bool) []uint32 {
 // settle gives each named key its exact count.
 func (b *block) settle() {
 	const step = 1024
-	for start := 0; start < len(b.early); start += step {
-		for _, i := range b.findStrangers(b.early[start:min(start+step, len(b.early))], false) {
+	for start := 0; start < len(b.Early); start += step {
+		for _, i := range b.findStrangers(b.Early[start:min(start+step, len(b.Early))], false) {
 			row, weight := start+int(i), uint32(1)
-			if row < len(b.weights) {
-				weight = b.weights[row]
+			if row < len(b.EarlyWeights) {
+				weight = b.EarlyWeights[row]
 			}
-			b.evict(b.early[row], weight)
-			if rows := b.named.find(b.early[row]); rows != nil {
+			b.evict(b.Early[row], weight)
+			if rows := b.named.find(b.Early[row]); rows != nil {
 				*rows += int64(weight)
 			}
 		}
@@ -149,19 +121,19 @@ func (b *block) end(heavy *Heavy) {
 	if len(b.named.entries) > 0 {
 		b.settle()
 	}
-	heavy.slack += int64(b.slack)
+	heavy.slack += int64(b.Slack)
 	for i := range b.named.entries {
-		if e := &b.named.entries[i]; e.value > int64(b.slack) {
-			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.slack)})
+		if e := &b.named.entries[i]; e.value > int64(b.Slack) {
+			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.Slack)})
 		}
 	}
-	if len(b.early) > cells/16 {
+	if len(b.Early) > cells/16 {
 		kernel.Drain(b.totals[:], b.counts[:])
 	} else {
-		for _, hash := range b.early {
+		for _, hash := range b.Early {
 			b.evict(hash, b.counts[kernel.Cell(hash)])
 		}
 	}
 	b.named.reset()
-	b.early, b.weights = b.early[:0], b.weights[:0]
+	b.Early, b.EarlyWeights = b.Early[:0], b.EarlyWeights[:0]
 }

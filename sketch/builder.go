@@ -64,16 +64,17 @@ type Builder struct {
 
 	// limit is the key sample's, when last seen. While it admits every key, the
 	// HLL and Spark's hash wait for the flush, and then take each key once.
-	limit               uint64
-	blockNulls          int64
-	ones, picked, homes []uint32
+	limit       uint64
+	blockNulls  int64
+	ones, homes []uint32
+	hashes      []uint64
 }
 
 // NewBuilder returns a Builder that adds to p.
 func (p *Profile) NewBuilder() *Builder {
 	counters := newCountMin[uint32](p.partitions)
 	return &Builder{
-		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters.byHash), heavy: new(Heavy),
+		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters), heavy: new(Heavy),
 		counters: counters, limit: math.MaxUint64, flushAt: flushBytes,
 	}
 }
@@ -124,7 +125,8 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		weights = b.ones[:n]
 		b.rows += int64(n)
 	}
-	hashes := b.block.room(n)
+	b.hashes = kernel.Resize(b.hashes, n)
+	hashes := b.hashes
 	if b.hasher.Hash(hashes, batch); b.watch != nil {
 		b.watch(hashes)
 	}
@@ -133,21 +135,32 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 			b.nulls += int64(w) * int64(bit(batch.HasNull(row)))
 		}
 	}
-	b.absorb(batch, hashes, weights, weighted)
-	if b.block.slack == 0 && weighted {
-		b.block.nameAll(b.heavy, batch, hashes, weights)
+	if spark := b.prepare(batch); b.block.Slack == 0 && weighted {
+		b.block.addToTotals(hashes, spark, weights)
+		b.heavy.addAll(batch, hashes, weights)
 	} else {
-		b.block.add(batch, hashes, weights, weighted)
+		b.block.add(batch, hashes, spark, weights, weighted)
 	}
+	b.absorb(batch, hashes, weights)
 	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
-// absorb adds the rows last hashed to the key sample, the HLL and the count-min's second row.
-func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
-	b.picked = kernel.Resize(b.picked, len(hashes))
-	b.sample(batch, hashes, weights, kernel.Below(b.picked, hashes, 0, b.limit))
-	if !b.samplesAll() {
-		b.sketch(batch, hashes, weights, weighted)
+// prepare tells the block which of the rows last hashed to pick out, and returns Spark's hashes of them, unless those wait.
+func (b *Builder) prepare(batch key.Batch) []uint32 {
+	if b.block.SampleLimit, b.block.RankLimit = b.limit, 0; b.samplesAll() {
+		return nil
+	}
+	b.block.RankLimit = b.registers.limit()
+	return b.hasher.SparkHash(batch)
+}
+
+// absorb adds the rows that the block has picked out to the key sample and the HLL.
+func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32) {
+	b.sample(batch, hashes, weights, b.block.Sampled)
+	for _, row := range b.block.Rising {
+		if hash := hashes[row]; b.registers.rises(hash) && !batch.HasNull(int(row)) {
+			b.registers.raise(hash)
+		}
 	}
 	if keys := len(b.sampled.entries); keys >= sparseKeys && b.isSparse() && b.rows-b.flushedAt >= sparseRows {
 		b.flushSample()
@@ -197,25 +210,7 @@ func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32
 	return rows[:missed]
 }
 
-// sketch adds rows to the count-min's second row and the HLL.
-func (b *Builder) sketch(batch key.Batch, hashes []uint64, weights []uint32, weighted bool) {
-	counters, places := b.counters.bySpark, b.hasher.SparkHash(batch)[:len(weights)]
-	kernel.Pmod(places, len(counters))
-	if weighted {
-		for row, at := range places {
-			counters[at] += weights[row]
-		}
-	} else {
-		kernel.Histogram(counters, places)
-	}
-	for _, row := range kernel.Below(b.picked, hashes, hllPrecision, b.registers.limit()) {
-		if hash := hashes[row]; b.registers.rises(hash) && !batch.HasNull(int(row)) {
-			b.registers.raise(hash)
-		}
-	}
-}
-
-// sketchKey is sketch for one key and the sum of its rows.
+// sketchKey adds a key, with the sum of its rows, to the count-min's second row and the HLL.
 func (b *Builder) sketchKey(hash uint64, name key.Name, rows int64) {
 	b.counters.bySpark[b.profile.Types.Partition(name, len(b.counters.bySpark))] += uint32(rows)
 	if b.registers.rises(hash) && !name.HasNull() {

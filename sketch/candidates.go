@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+
+	"github.com/auron/auron/sketch/key"
 )
 
 // A count-min stores no keys, so the heavy ones are named block by block: a
@@ -36,6 +38,19 @@ type sighting struct {
 type Heavy struct {
 	list[sighting] // one for each block that named a key
 	slack          int64
+}
+
+// addAll names every row of a batch, where there is no slack and the rows have been counted by key already.
+func (h *Heavy) addAll(batch key.Batch, hashes []uint64, weights []uint32) {
+	at, names := len(h.entries), h.names
+	h.entries = slices.Grow(h.entries, len(hashes))[:at+len(hashes)]
+	for row, hash := range hashes {
+		e := &h.entries[at+row]
+		e.hash, e.start, e.value = hash, uint32(len(names)), sighting{rows: int64(weights[row])}
+		names = batch.AppendName(names, row)
+		e.end = uint32(len(names))
+	}
+	h.names = names
 }
 
 var spareHeavy = sync.Pool{New: func() any { return new(Heavy) }}

@@ -50,10 +50,10 @@ func (b *Builder) AddDictionary(words []int64, counts []uint32, nulls, rows int)
 	for i, word := range words {
 		block[word-low] += counts[i] // a dictionary may hold a key twice
 	}
-	b.eachDense(block, low, b.block.slack, func(batch key.Batch, hashes []uint64, counts []uint32) {
+	b.eachDense(block, low, b.block.Slack, func(batch key.Batch, hashes []uint64, counts []uint32) {
 		for row, hash := range hashes {
 			d.name = batch.AppendName(d.name[:0], row)
-			b.heavy.add(hash, d.name, sighting{int64(counts[row]), int64(b.block.slack)})
+			b.heavy.add(hash, d.name, sighting{int64(counts[row]), int64(b.block.Slack)})
 		}
 	})
 	kernel.Drain(d.totals[low-d.first:], block)
@@ -87,10 +87,8 @@ func (b *Builder) eachDense(counts []uint32, first int64, limit uint32, visit fu
 func (b *Builder) flushDense() {
 	d := &b.dense
 	b.eachDense(d.totals, d.first, 0, func(batch key.Batch, hashes []uint64, counts []uint32) {
-		for row, hash := range hashes {
-			b.counters.byHash[kernel.Cell(hash)] += counts[row]
-		}
-		b.absorb(batch, hashes, counts, true)
+		b.block.addToTotals(hashes, b.prepare(batch), counts)
+		b.absorb(batch, hashes, counts)
 	})
 	clear(d.totals)
 }

@@ -16,7 +16,7 @@ func (b *Builder) Footprint() Footprint {
 	const cellBytes = 4 + 8 + 4 // a block's count and owner, and the count-min's counter
 	own := cells*cellBytes + kernel.Footprint(b.counters.bySpark) + b.hasher.Footprint() +
 		kernel.Footprint(b.dense.totals) + kernel.Footprint(b.dense.block) +
-		kernel.Footprint(b.block.early) + kernel.Footprint(b.block.weights) + b.block.named.footprint() +
+		kernel.Footprint(b.block.Early) + kernel.Footprint(b.block.EarlyWeights) + b.block.named.footprint() +
 		b.sampled.footprint() + b.heavy.footprint()
 	size := Footprint{own, b.handedOver, b.profile.footprint()}
 	b.handedOver = 0

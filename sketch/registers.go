@@ -7,9 +7,11 @@ import (
 	"slices"
 
 	"github.com/axiomhq/hyperloglog"
+
+	"github.com/auron/auron/sketch/kernel"
 )
 
-const hllPrecision = 14
+const hllPrecision = kernel.RankShift
 
 // registers stands in for an HLL while rows are read: it can tell the few hashes that change it.
 type registers struct {

@@ -91,6 +91,7 @@ type Observer struct {
 	*Builder
 	sampler *Sampler
 	found   Observation
+	picked  []uint32
 	// The Builder's counts, when last seen.
 	rowsThen, nullsThen int64
 }
@@ -112,14 +113,14 @@ func (s *Sampler) NewObserver() *Observer {
 // Begin implements [Sink].
 func (o *Observer) Begin(rows int) {
 	o.Builder.Begin(rows)
-	o.block.slack = uint32(max(rows/windowShare, bit(rows >= windowShare/4)))
+	o.block.Slack = uint32(max(rows/windowShare, bit(rows >= windowShare/4)))
 	o.rowsThen, o.nullsThen = o.rows, o.nulls
 }
 
 // trace keeps those hashes that the Sampler follows.
 func (o *Observer) trace(hashes []uint64) {
 	o.picked = kernel.Resize(o.picked, len(hashes))
-	for _, row := range kernel.Below(o.picked, hashes, 0, o.sampler.limit.Load()) {
+	for _, row := range kernel.Below(o.picked, hashes, o.sampler.limit.Load()) {
 		o.found.traced = append(o.found.traced, hashes[row])
 	}
 }

@@ -14,51 +14,6 @@ const tagBits = (1<<CellBits - 1) << (64 - CellBits)
 // Tag tells a hash from the others of its cell, and is never zero.
 func Tag(hash uint64) uint64 { return hash | tagBits }
 
-// CountCells adds each row to its cell, and stores the cell's new count in dst.
-func CountCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64) {
-	dst, _ = dst[:len(hashes)], cells[0]
-	i := 0
-	for ; i < len(hashes)-3; i += 4 {
-		dst[i] = addToCell(cells, hashes[i], 1)
-		dst[i+1] = addToCell(cells, hashes[i+1], 1)
-		dst[i+2] = addToCell(cells, hashes[i+2], 1)
-		dst[i+3] = addToCell(cells, hashes[i+3], 1)
-	}
-	for ; i < len(hashes); i++ {
-		dst[i] = addToCell(cells, hashes[i], 1)
-	}
-}
-
-// WeighCells is [CountCells] for rows that each have a weight.
-func WeighCells(dst []uint32, cells *[1 << CellBits]uint32, hashes []uint64, weights []uint32) {
-	dst, weights, _ = dst[:len(hashes)], weights[:len(hashes)], cells[0]
-	for i, hash := range hashes {
-		dst[i] = addToCell(cells, hash, weights[i])
-	}
-}
-
-func addToCell(cells *[1 << CellBits]uint32, hash uint64, weight uint32) uint32 {
-	n := cells[Cell(hash)] + weight
-	cells[Cell(hash)] = n
-	return n
-}
-
-// Split moves to late the hashes whose counts exceed the slack, with their
-// places in lateRows, and closes up the others. Both must be as long as hashes.
-// It returns how many are late.
-func Split(hashes, late []uint64, lateRows, counts []uint32, slack uint32) int {
-	late, lateRows, counts = late[:len(hashes)], lateRows[:len(hashes)], counts[:len(hashes)]
-	i, found := vectorRows(len(hashes)), 0
-	if i > 0 {
-		found = split(&hashes[0], &late[0], &lateRows[0], &counts[0], i, slack)
-	}
-	for ; i < len(hashes); i++ {
-		hashes[i-found], late[found], lateRows[found] = hashes[i], hashes[i], uint32(i)
-		found += bit(counts[i] > slack)
-	}
-	return found
-}
-
 // LookUp stores in dst what each row's cell holds.
 func LookUp(dst []uint64, cells *[1 << CellBits]uint64, hashes []uint64) {
 	dst, _ = dst[:len(hashes)], cells[0]

@@ -37,15 +37,21 @@ func vectorSpans(data []byte, spans []Span) int {
 	return vectorRows(len(spans))
 }
 
-// Below returns the places of the hashes that, shifted left, do not exceed a
-// limit. It uses dst, which must be as long as hashes.
-func Below(dst []uint32, hashes []uint64, shift uint, limit uint64) []uint32 {
+// Below returns the places of the hashes that do not exceed a limit. It uses dst, which must be as long as hashes.
+func Below(dst []uint32, hashes []uint64, limit uint64) []uint32 {
 	dst = dst[:len(hashes)]
 	i, found := vectorRows(len(hashes)), 0
 	if i > 0 {
-		found = below(&dst[0], &hashes[0], i, shift, limit)
+		found = below(&dst[0], &hashes[0], i, limit)
 	}
-	for ; i < len(hashes); i++ {
+	return appendBelow(dst[:found], hashes, i, 0, limit)
+}
+
+// appendBelow appends the places, from the first on, of the hashes that, shifted left, do not exceed a limit.
+func appendBelow(dst []uint32, hashes []uint64, first int, shift uint, limit uint64) []uint32 {
+	found := len(dst)
+	dst = slices.Grow(dst, len(hashes)-first)[:found+len(hashes)-first]
+	for i := first; i < len(hashes); i++ {
 		dst[found] = uint32(i)
 		_, above := bits.Sub64(limit, hashes[i]<<(shift%64), 0)
 		found += 1 - int(above)

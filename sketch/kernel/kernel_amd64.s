@@ -4,12 +4,11 @@
 #include "textflag.h"
 #include "vector_amd64.h"
 
-TEXT ·below(SB), NOSPLIT, $0-48
+TEXT ·below(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), DI
 	MOVQ         hashes+8(FP), SI
 	MOVQ         n+16(FP), CX
-	VPBROADCASTQ shift+24(FP), Z2
-	VPBROADCASTQ limit+32(FP), Z3
+	VPBROADCASTQ limit+24(FP), Z3
 	LANES(X4, Z4)
 	SPLAT32(16, Z5)
 	XORQ         BX, BX
@@ -17,18 +16,14 @@ TEXT ·below(SB), NOSPLIT, $0-48
 rows:
 	VMOVDQU64 (SI), Z0
 	VMOVDQU64 64(SI), Z1
-	VPSLLVQ   Z2, Z0, Z0
-	VPSLLVQ   Z2, Z1, Z1
-	VPCMPUQ   $2, Z3, Z0, K1
-	VPCMPUQ   $2, Z3, Z1, K2
-	KUNPCKBW  K1, K2, K1
+	AT_MOST(Z3, Z0, Z1)
 	KEEP(Z4, DI)
 	KEPT
 	VPADDD    Z5, Z4, Z4
 	ADDQ      $128, SI
 	SUBQ      $16, CX
 	JNZ       rows
-	MOVQ      BX, ret+40(FP)
+	MOVQ      BX, ret+32(FP)
 	VZEROUPPER
 	RET
 
@@ -147,48 +142,6 @@ rows:
 	FOLD(VPMAXSQ, Z1)
 	VMOVQ     X0, low+16(FP)
 	VMOVQ     X1, high+24(FP)
-	VZEROUPPER
-	RET
-
-// SPLIT appends eight hashes to the late ones at DX where k says, and else to the early ones at DI.
-#define SPLIT(offset, k) \
-	VMOVDQU64 offset(SI), Z1; \
-	KNOTB k, K3; \
-	VPCOMPRESSQ.Z Z1, k, Z0; \
-	VPCOMPRESSQ.Z Z1, K3, Z1; \
-	VMOVDQU64 Z0, (DX)(BX*8); \
-	VMOVDQU64 Z1, (DI); \
-	KMOVB k, AX; \
-	POPCNTL AX, AX; \
-	ADDQ AX, BX; \
-	NEGQ AX; \
-	LEAQ 64(DI)(AX*8), DI
-
-TEXT ·split(SB), NOSPLIT, $0-56
-	MOVQ         hashes+0(FP), SI
-	MOVQ         SI, DI
-	MOVQ         late+8(FP), DX
-	MOVQ         lateRows+16(FP), R9
-	MOVQ         counts+24(FP), R8
-	MOVQ         n+32(FP), CX
-	MOVL         slack+40(FP), AX
-	VPBROADCASTD AX, Z2
-	LANES(X4, Z4)
-	SPLAT32(16, Z5)
-	XORQ         BX, BX
-
-rows:
-	VPCMPUD  $1, (R8), Z2, K1
-	KSHIFTRW $8, K1, K2
-	KEEP(Z4, R9)
-	SPLIT(0, K1)
-	SPLIT(64, K2)
-	VPADDD   Z5, Z4, Z4
-	ADDQ     $128, SI
-	ADDQ     $64, R8
-	SUBQ     $16, CX
-	JNZ      rows
-	MOVQ     BX, ret+48(FP)
 	VZEROUPPER
 	RET
 

@@ -33,8 +33,6 @@ func results(seed uint64) map[string]any {
 	for i, hash := range hashes {
 		owners[i] = []uint64{0, Tag(hash), Tag(hash) ^ 1<<rng.IntN(48)}[rng.IntN(3)]
 	}
-	early, late, lateRows := slices.Clone(hashes), make([]uint64, n), make([]uint32, n)
-	found := Split(early, late, lateRows, seeds, rng.Uint32())
 	packed, most := slices.Concat(data, data), uint32(0)
 	low, high := Bounds(append(words[:n:n], 0))
 	pass := make([]byte, n)
@@ -43,7 +41,7 @@ func results(seed uint64) map[string]any {
 		"Within":            pass,
 		"Passing":           Passing(make([]uint32, n), pass),
 		"Strangers":         Strangers(make([]uint32, n), hashes, owners, seed%2 == 0),
-		"Split":             []any{early[:n-found], late[:found], lateRows[:found]},
+		"Counter":           counted(rng, hashes, seeds),
 		"Unpack":            onto(func(h []uint32) { most = Unpack(h, packed, uint(1+seed%32)) }),
 		"Unpack's greatest": &most,
 		"Bounds":            []int64{low, high},
@@ -55,11 +53,27 @@ func results(seed uint64) map[string]any {
 		"SparkStrings":      onto(func(h []uint32) { SparkStrings(h, data, spans) }),
 		"Fill":              onto(func(h []uint32) { Fill(h, 42) }),
 		"Drain":             [][]uint32{onto(func(h []uint32) { Drain(h, drained) }), drained},
-		"Below":             Below(make([]uint32, n), hashes, uint(seed%20), rng.Uint64()),
+		"Below":             Below(make([]uint32, n), hashes, rng.Uint64()),
 		"Max":               Max(seeds),
 		"Extend":            wide,
 		"Above":             [][]uint32{places, values},
 	}
+}
+
+// counted returns a Counter that has been given some rows three times.
+func counted(rng *rand.Rand, hashes []uint64, spark []uint32) Counter {
+	c := Counter{
+		Cells: new([1 << CellBits]uint32), Fine: make([]uint32, 1+rng.IntN(9000)), Slack: rng.Uint32N(12),
+		KeepWeights: rng.IntN(2) == 0, SampleLimit: rng.Uint64(), RankLimit: rng.Uint64(),
+	}
+	hashes, weights := slices.Clone(hashes), make([]uint32, len(hashes))
+	for i := range hashes {
+		hashes[i], weights[i] = hashes[rng.IntN(len(hashes))], 1+rng.Uint32N(3)
+	}
+	for range 3 {
+		c.Add(hashes, [][]uint32{nil, slices.Clone(spark)}[rng.IntN(2)], weights)
+	}
+	return c
 }
 
 func TestVectorCodeMatchesGo(t *testing.T) {

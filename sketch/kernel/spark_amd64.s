@@ -149,8 +149,6 @@ finish:
 	VZEROUPPER
 	RET
 
-// The quotient is (hash + 1/2) / divisor, rounded down: the half keeps it far
-// enough from a whole number for a double's error not to matter.
 TEXT ·pmod(SB), NOSPLIT, $0-32
 	MOVQ         hashes+0(FP), DI
 	MOVQ         n+8(FP), CX
@@ -159,15 +157,9 @@ TEXT ·pmod(SB), NOSPLIT, $0-32
 	SPLAT64(0x3fe0000000000000, Z4)
 
 rows:
-	VCVTDQ2PD    (DI), Z0
-	VADDPD       Z4, Z0, Z1
-	VMULPD       Z3, Z1, Z1
-	VRNDSCALEPD  $9, Z1, Z1
-	VFNMADD231PD Z2, Z1, Z0
-	VCVTTPD2DQ   Z0, Y0
-	VMOVDQU      Y0, (DI)
-	ADDQ         $32, DI
-	SUBQ         $8, CX
-	JNZ          rows
+	PMOD((DI))
+	ADDQ $32, DI
+	SUBQ $8, CX
+	JNZ  rows
 	VZEROUPPER
 	RET

@@ -36,7 +36,10 @@ func passing(dst *uint32, pass *byte, n int) int
 func pmod(hashes *uint32, n int, divisor, inverse float64)
 
 //go:noescape
-func below(dst *uint32, hashes *uint64, n int, shift uint, limit uint64) int
+func below(dst *uint32, hashes *uint64, n int, limit uint64) int
+
+//go:noescape
+func count(c *Counter, hashes *uint64, spark, weights *uint32, n int, divisor, inverse float64)
 
 //go:noescape
 func greatest(values *uint32, n int) uint32
@@ -52,9 +55,6 @@ func above(places, values, counts *uint32, n int, limit uint32) int
 
 //go:noescape
 func bounds(words *int64, n int) (low, high int64)
-
-//go:noescape
-func split(hashes, late *uint64, lateRows, counts *uint32, n int, slack uint32) int
 
 // unpack takes any positive n.
 //

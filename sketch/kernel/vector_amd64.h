@@ -22,6 +22,9 @@
 	VPMAXUD X1, X0, X0; \
 	VMOVD X0, AX
 
+// AT_MOST sets K1 for the lanes of a and b that do not exceed a limit.
+#define AT_MOST(limit, a, b) VPCMPUQ $2, limit, a, K1; VPCMPUQ $2, limit, b, K2; KUNPCKBW K1, K2, K1
+
 // KEEP appends the lanes of z that K1 names to the BX values at base.
 #define KEEP(z, base) VPCOMPRESSD.Z z, K1, Z0; VMOVDQU32 Z0, (base)(BX*4)
 
@@ -83,3 +86,15 @@
 
 // SCRATCH points R8 at a whole cache line of a frame of 128 bytes: a load waits long for a store that straddles two.
 #define SCRATCH LEAQ 63(SP), R8; ANDQ $-64, R8
+
+// PMOD replaces eight hashes with their remainders. Z2 has the divisor, Z3 its inverse, and Z4 a half.
+// The quotient is (hash + 1/2) / divisor, rounded down: the half keeps it far
+// enough from a whole number for a double's error not to matter.
+#define PMOD(at) \
+	VCVTDQ2PD at, Z0; \
+	VADDPD Z4, Z0, Z1; \
+	VMULPD Z3, Z1, Z1; \
+	VRNDSCALEPD $9, Z1, Z1; \
+	VFNMADD231PD Z2, Z1, Z0; \
+	VCVTTPD2DQ Z0, Y0; \
+	VMOVDQU Y0, at
