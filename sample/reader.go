@@ -12,7 +12,7 @@ import (
 const (
 	// batchRows is how many rows are decoded and hashed at a time: few enough
 	// to stay in the processor's nearest caches.
-	batchRows = 2048
+	batchRows = 4096
 	// blockRows is about the most rows in a block of a sketch, which keeps 12 bytes for each.
 	blockRows = 1 << 18
 )

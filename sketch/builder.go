@@ -3,6 +3,7 @@ package sketch
 import (
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -33,12 +34,8 @@ const (
 	flushRows  = 1 << 31
 )
 
-// Once the key sample admits few rows, a Builder flushes sooner and keeps a
-// smaller table: at sparseKeys, if it has read sparseRows to pay for the merge.
-const (
-	sparseKeys = 12_000
-	sparseRows = 1 << 21
-)
+// A Builder shows its new keys to the census once it has held censusFrom, and then at every censusStep.
+const censusFrom, censusStep = ExactKeys / 4, ExactKeys / 8
 
 var errKeysTooLong = fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
 
@@ -60,11 +57,12 @@ type Builder struct {
 	registers   registers
 	sampled     tally[int64] // rows of the keys that may belong to the key sample
 	flushAt     int          // bytes of names in sampled
-	flushedAt   int64        // rows, at the last flush
+	shown       int          // how many of sampled's keys the census has seen
 
-	// limit is the key sample's, when last seen. While it admits every key, the
-	// HLL and Spark's hash wait for the flush, and then take each key once.
-	limit       uint64
+	limit uint64 // the key sample's, when last seen
+	// While the key sample admits every key, the HLL and Spark's hash are
+	// deferred, and then take each key once.
+	deferring   bool
 	blockNulls  int64
 	ones, homes []uint32
 	hashes      []uint64
@@ -72,17 +70,32 @@ type Builder struct {
 
 // NewBuilder returns a Builder that adds to p.
 func (p *Profile) NewBuilder() *Builder {
+	p.builders.Add(1)
 	counters := newCountMin[uint32](p.partitions)
 	return &Builder{
 		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters), heavy: new(Heavy),
-		counters: counters, limit: math.MaxUint64, flushAt: flushBytes,
+		counters: counters, limit: math.MaxUint64, deferring: true, flushAt: flushBytes,
 	}
 }
 
-func (b *Builder) samplesAll() bool { return b.limit == math.MaxUint64 }
+// setLimit takes up the key sample's limit.
+func (b *Builder) setLimit(limit uint64) {
+	if b.limit = limit; limit < math.MaxUint64 {
+		b.stopDeferring()
+	}
+}
 
-// isSparse reports whether sparseRows of distinct keys would put under a full sample's worth in the table.
-func (b *Builder) isSparse() bool { return b.limit < math.MaxUint64/(sparseRows/ExactKeys) }
+func (b *Builder) stopDeferring() {
+	b.sketchDeferred()
+	b.deferring = false
+}
+
+func (b *Builder) sketchDeferred() {
+	for i := 0; b.deferring && i < len(b.sampled.entries); i++ {
+		e := &b.sampled.entries[i]
+		b.sketchKey(e.hash, b.sampled.name(e), e.value)
+	}
+}
 
 // Err is not nil once the keys have proved too long to hold. The Builder then
 // ignores further rows, and its profile is of no use.
@@ -96,11 +109,7 @@ func (b *Builder) Err() error {
 // Begin implements [Sink].
 func (b *Builder) Begin(rows int) {
 	b.block.begin(rows)
-	if limit := b.profile.limit.Load(); b.samplesAll() && limit < b.limit {
-		b.flushSample()
-	} else {
-		b.limit = limit
-	}
+	b.setLimit(b.profile.limit.Load())
 }
 
 // AddNulls implements [Sink].
@@ -142,12 +151,16 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		b.block.add(batch, hashes, spark, weights, weighted)
 	}
 	b.absorb(batch, hashes, weights)
+	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep && (len(keys) >= censusFrom || !b.deferring) {
+		b.setLimit(b.profile.addToCensus(keys[b.shown:]))
+		b.shown = len(keys)
+	}
 	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
 // prepare tells the block which of the rows last hashed to pick out, and returns Spark's hashes of them, unless those wait.
 func (b *Builder) prepare(batch key.Batch) []uint32 {
-	if b.block.SampleLimit, b.block.RankLimit = b.limit, 0; b.samplesAll() {
+	if b.block.SampleLimit, b.block.RankLimit = b.limit, 0; b.deferring {
 		return nil
 	}
 	b.block.RankLimit = b.registers.limit()
@@ -157,14 +170,14 @@ func (b *Builder) prepare(batch key.Batch) []uint32 {
 // absorb adds the rows that the block has picked out to the key sample and the HLL.
 func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32) {
 	b.sample(batch, hashes, weights, b.block.Sampled)
-	for _, row := range b.block.Rising {
-		if hash := hashes[row]; b.registers.rises(hash) && !batch.HasNull(int(row)) {
-			b.registers.raise(hash)
-		}
+	rising := b.block.Rising
+	if b.hasher.HasNulls() {
+		rising = slices.DeleteFunc(rising, func(row uint32) bool { return batch.HasNull(int(row)) })
 	}
-	if keys := len(b.sampled.entries); keys >= sparseKeys && b.isSparse() && b.rows-b.flushedAt >= sparseRows {
-		b.flushSample()
-	} else if keys >= flushKeys || len(b.sampled.names) >= b.flushAt {
+	for _, row := range rising {
+		b.registers.add(hashes[row])
+	}
+	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= b.flushAt {
 		b.flushSample()
 	}
 }
@@ -213,8 +226,8 @@ func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32
 // sketchKey adds a key, with the sum of its rows, to the count-min's second row and the HLL.
 func (b *Builder) sketchKey(hash uint64, name key.Name, rows int64) {
 	b.counters.bySpark[b.profile.Types.Partition(name, len(b.counters.bySpark))] += uint32(rows)
-	if b.registers.rises(hash) && !name.HasNull() {
-		b.registers.raise(hash)
+	if !name.HasNull() {
+		b.registers.add(hash)
 	}
 }
 
@@ -230,8 +243,8 @@ func (b *Builder) End() {
 		b.rows, b.nulls, b.blockNulls = b.rows+b.blockNulls, b.nulls+b.blockNulls, 0
 	}
 	if b.rows >= flushRows {
-		b.Close()
-		b.rows, b.flushedAt, b.nulls = 0, 0, 0
+		b.flush()
+		b.rows, b.nulls = 0, 0
 		clear(b.counters.byHash[:])
 		clear(b.counters.bySpark)
 	}
@@ -264,29 +277,33 @@ func takeSorter() *sharedSorter {
 }
 
 func (b *Builder) flushSample() {
-	if b.samplesAll() {
-		for i := range b.sampled.entries {
-			e := &b.sampled.entries[i]
-			b.sketchKey(e.hash, b.sampled.name(e), e.value)
-		}
-	}
-	s := takeSorter()
-	b.limit = b.profile.addSample(s.sort(b.sampled.list))
+	b.sketchDeferred()
+	s, limit := takeSorter(), b.profile.limit.Load()
+	limit = b.profile.addSample(s.sort(b.sampled.list, limit), limit)
 	s.Unlock()
+	b.sampled.reset()
+	b.shown = 0
+	b.setLimit(limit)
 	b.profile.mu.Lock()
 	held := b.profile.sample.nameBytes
 	b.profile.mu.Unlock()
 	// A flush copies all of the sample, so long keys must not cause many.
 	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
-	if b.isSparse() && len(b.sampled.entries) < cap(b.sampled.entries)/4 {
-		b.sampled = tally[int64]{}
-	}
-	b.sampled.reset()
-	b.flushedAt = b.rows
 }
 
 // Close implements [Sink].
 func (b *Builder) Close() {
+	b.stopDeferring() // dense keys are quicker to sketch in batches
+	b.flush()
+	if p := b.profile; p.builders.Add(-1) == 0 {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.census = nil
+	}
+}
+
+// flush gives the profile all that the Builder holds.
+func (b *Builder) flush() {
 	b.flushDense()
 	b.flushSample()
 	p := b.profile

@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/auron/auron/sketch/key"
@@ -119,7 +120,7 @@ func (p *Profile) rename(types key.Types, cast func(key.Name) key.Name) {
 		name := cast(p.candidates.name(e))
 		named.upsert(types.Hash(name), name).add(e.value)
 	}
-	p.sample.list, p.candidates.tally, p.nulls = new(sorter).sort(counts.list), named, nulls
+	p.sample.list, p.candidates.tally, p.nulls = new(sorter).sort(counts.list, math.MaxUint64), named, nulls
 }
 
 func (t *Table) renameLooks(stored key.Types, cast func(key.Name) key.Name) {

@@ -3,6 +3,7 @@ package sketch
 import (
 	"math"
 	"math/bits"
+	"slices"
 	"sort"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -78,20 +79,9 @@ func roomFor[S ~[]T, T any](s S, n, spare int) S {
 
 // tidy drops the names of keys that are no longer held, once they take much room.
 func (s *keySample) tidy() {
-	s.nameBytes = 0
-	for i := range s.entries {
-		s.nameBytes += int(s.entries[i].end - s.entries[i].start)
+	if s.nameBytes = s.sizeOfNames(); len(s.names) > s.nameBytes+spareNameBytes {
+		s.spareNames = s.moveNames(roomFor(s.spareNames[:0], s.nameBytes+shortName, 2*spareNameBytes))
 	}
-	if len(s.names) <= s.nameBytes+spareNameBytes {
-		return
-	}
-	names := roomFor(s.spareNames[:0], s.nameBytes, 2*spareNameBytes)
-	for i := range s.entries {
-		e, start := &s.entries[i], len(names)
-		names = append(names, s.name(e)...)
-		e.start, e.end = uint32(start), uint32(len(names))
-	}
-	s.names, s.spareNames = names, s.names
 }
 
 // sorter orders entries by hash. Hashes spread evenly, so one counting pass
@@ -99,25 +89,30 @@ func (s *keySample) tidy() {
 type sorter struct {
 	starts []uint32
 	sorted []entry[int64]
+	names  key.Name
 }
 
-// sort returns a sorted copy of the list, which lasts until the next call.
-func (s *sorter) sort(l list[int64]) list[int64] {
-	var limit uint64
-	for i := range l.entries {
-		limit = max(limit, l.entries[i].hash)
-	}
-	shift := uint(max(0, bits.Len64(limit)-bits.Len(uint(len(l.entries)))))
+// sort returns the entries up to a limit, in order. They last until the next call. It overwrites l.
+func (s *sorter) sort(l list[int64], limit uint64) list[int64] {
+	shift := uint(max(0, bits.Len64(limit)-bits.Len(uint(len(l.entries)))-1)) % 64
 	s.starts, s.sorted = kernel.Resize(s.starts, int(limit>>shift)+2), kernel.Resize(s.sorted, len(l.entries))
-	starts, sorted := s.starts, s.sorted
+	entries, kept := l.entries, 0
+	for i := range entries {
+		entries[kept] = entries[i]
+		kept += bit(entries[i].hash <= limit)
+	}
+	entries = entries[:kept]
+	starts, sorted := s.starts, s.sorted[:kept]
 	clear(starts)
-	for i := range l.entries {
-		starts[l.entries[i].hash>>shift+1]++
+	for i := range entries {
+		starts[entries[i].hash>>shift+1]++
 	}
-	for i := 1; i < len(starts); i++ {
-		starts[i] += starts[i-1]
+	sum := uint32(0)
+	for i, n := range starts {
+		sum += n
+		starts[i] = sum
 	}
-	for _, e := range l.entries {
+	for _, e := range entries {
 		sorted[starts[e.hash>>shift]] = e
 		starts[e.hash>>shift]++
 	}
@@ -126,5 +121,11 @@ func (s *sorter) sort(l list[int64]) list[int64] {
 			sorted[j], sorted[j-1] = sorted[j-1], sorted[j]
 		}
 	}
-	return list[int64]{sorted, l.names}
+	// Names in the same order are far quicker to tidy later.
+	l.entries = sorted
+	if size := l.sizeOfNames(); size <= flushBytes/2 {
+		s.names = slices.Grow(s.names[:0], size+shortName)
+		l.moveNames(s.names)
+	}
+	return l
 }

@@ -42,13 +42,15 @@ type Profile struct {
 	Alike map[string]float64
 
 	partitions int
-	limit      atomic.Uint64 // sample.limit, for builders to read without the lock
+	limit      atomic.Uint64 // of the hashes that the key sample wants, for builders to read without the lock
+	builders   atomic.Int32  // that are open
 
 	mu          sync.Mutex
 	rows, nulls int64
 	counters    countMin[int64]
 	hll         *hyperloglog.Sketch // of the keys that have no NULL
 	sample      keySample
+	census      *census // while Builders of many keys are open
 	candidates  candidates
 	recounted   tally[int64] // exact counts from a second pass
 	inferred    *inference   // nil unless the rows above are a sample
@@ -133,13 +135,30 @@ func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	return nil
 }
 
-// addSample returns the key sample's new limit.
-func (p *Profile) addSample(counts list[int64]) uint64 {
+// addSample takes in the counts of the keys up to a limit, and returns the new limit.
+func (p *Profile) addSample(counts list[int64], limit uint64) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.sample.merge(counts, math.MaxUint64)
-	p.limit.Store(p.sample.limit)
-	return p.sample.limit
+	p.sample.merge(counts, limit)
+	return p.lowerLimit(p.sample.limit)
+}
+
+// addToCensus returns the new limit.
+func (p *Profile) addToCensus(keys []entry[int64]) uint64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.census == nil {
+		p.census = new(census)
+	}
+	p.census.add(keys)
+	return p.lowerLimit(p.census.limit())
+}
+
+// lowerLimit needs the lock.
+func (p *Profile) lowerLimit(limit uint64) uint64 {
+	limit = min(limit, p.limit.Load())
+	p.limit.Store(limit)
+	return limit
 }
 
 // Merge adds the profile of other rows to p. The two must have the same key

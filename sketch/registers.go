@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/axiomhq/hyperloglog"
 
@@ -15,26 +14,24 @@ const hllPrecision = kernel.RankShift
 
 // registers stands in for an HLL while rows are read: it can tell the few hashes that change it.
 type registers struct {
-	ranks   [1 << hllPrecision]uint8
-	floor   uint8 // the least rank
-	atFloor int   // how many registers have it; zero before the first count
+	ranks  [1 << hllPrecision]uint8
+	floor  uint8 // the least rank, when last seen
+	lowest int   // a register that had it
 }
 
 // limit returns the most that a hash, less its register's bits, can be and still raise one.
-func (r *registers) limit() uint64 { return math.MaxUint64 >> r.floor }
-
-func rank(hash uint64) uint8 { return uint8(bits.LeadingZeros64(hash<<hllPrecision|1)) + 1 }
-
-func (r *registers) rises(hash uint64) bool { return rank(hash) > r.ranks[hash>>(64-hllPrecision)] }
-
-func (r *registers) raise(hash uint64) {
-	register := &r.ranks[hash>>(64-hllPrecision)]
-	r.atFloor -= bit(*register == r.floor)
-	*register = rank(hash)
-	if r.atFloor <= 0 {
-		r.floor = slices.Min(r.ranks[:])
-		r.atFloor = bytes.Count(r.ranks[:], []byte{r.floor})
+func (r *registers) limit() uint64 {
+	for r.ranks[r.lowest] > r.floor {
+		if r.lowest = bytes.IndexByte(r.ranks[:], r.floor); r.lowest < 0 {
+			r.floor, r.lowest = r.floor+1, 0
+		}
 	}
+	return math.MaxUint64 >> r.floor
+}
+
+func (r *registers) add(hash uint64) {
+	register := &r.ranks[hash>>(64-hllPrecision)]
+	*register = uint8(max(int(*register), bits.LeadingZeros64(hash<<hllPrecision|1)+1))
 }
 
 // addTo gives an HLL, for each register, one hash that raises it as far as all did.

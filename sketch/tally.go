@@ -31,6 +31,34 @@ func (l *list[T]) add(hash uint64, name key.Name, value T) {
 
 func (l *list[T]) clear() { l.entries, l.names = l.entries[:0], l.names[:0] }
 
+func (l *list[T]) sizeOfNames() (size int) {
+	for i := range l.entries {
+		size += int(l.entries[i].end - l.entries[i].start)
+	}
+	return size
+}
+
+// shortName is the size up to which moveNames copies without a branch on the length, so that cache misses overlap.
+const shortName = 32
+
+// moveNames puts the names, in the order of the entries, in a buffer that
+// has room for them and shortName bytes more. It returns the old one.
+func (l *list[T]) moveNames(to key.Name) key.Name {
+	const half = shortName / 2
+	old, to, at := l.names, to[:cap(to)], uint32(0)
+	for i := range l.entries {
+		e := &l.entries[i]
+		if from := old[e.start:]; e.end-e.start <= shortName && len(from) >= shortName {
+			*(*[half]byte)(to[at:]), *(*[half]byte)(to[at+half:]) = [half]byte(from), [half]byte(from[half:])
+		} else {
+			copy(to[at:], old[e.start:e.end])
+		}
+		e.start, e.end, at = at, at+e.end-e.start, at+e.end-e.start
+	}
+	l.names = to[:at]
+	return old
+}
+
 // sorted returns the list in the order of its hashes. It leaves l as it is.
 func (l *list[T]) sorted() list[T] {
 	for i := 1; i < len(l.entries); i++ {
