@@ -100,7 +100,7 @@ type tally[T any] struct {
 	slots []uint32 // an entry's index plus one, at or after hash&mask; zero if free
 }
 
-const firstEntries = 66
+const firstEntries = 68
 
 // find returns the value of a key, or nil.
 func (t *tally[T]) find(hash uint64) *T {
