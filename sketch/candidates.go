@@ -168,6 +168,7 @@ func (c *candidates) addHeavy(h *Heavy, group int64) {
 	}
 	if c.slots == nil {
 		c.index(c.list)
+		c.reserve(min(len(h.entries), keptCandidates), min(len(h.names), flushBytes))
 	}
 	c.slack, c.runs = c.slack+h.slack, c.runs+1
 	for entries := c.enter(h); len(entries) > 0; entries = entries[min(len(entries), warmKeys):] {

@@ -68,34 +68,54 @@ func (p *Profile) Floor() int64 {
 // Top returns the n heaviest groups, NULL included, and any others that have
 // more than the given rows: heaviest first, ties in key order.
 func (p *Profile) Top(n int, above int64) []Group {
-	order := func(a, b Group) int {
+	// Groups of more rows than the cut are all listed. Those at it may be very
+	// many, and compete by their keys for the places left.
+	cut := min(above, p.nthMostRows(n))
+	var groups []Group
+	for g := range p.groups(cut + 1) {
+		groups = append(groups, g)
+	}
+	if places := n - len(groups); places > 0 {
+		groups = append(groups, p.firstWith(cut, places)...)
+	}
+	slices.SortFunc(groups, func(a, b Group) int {
 		if c := cmp.Compare(b.Rows.Estimate, a.Rows.Estimate); c != 0 {
 			return c
 		}
 		return p.Types.Compare(a.Name, b.Name)
-	}
-	// Groups of more rows than the cut are all listed. Those at it may be very
-	// many, and compete by their keys for the places left.
-	cut := min(above, p.nthMostRows(n))
-	var groups, ties []Group
-	for g := range p.groups(cut + 1) {
-		groups = append(groups, g)
-	}
-	slices.SortFunc(groups, order)
-	places, sorted := n-len(groups), false
-	if places <= 0 {
-		return groups
-	}
-	for g := range p.groups(cut) {
-		if g.Rows.Estimate == cut && (!sorted || order(g, ties[places-1]) < 0) {
-			if ties = append(ties, g); len(ties) == 2*places {
-				slices.SortFunc(ties, order)
-				ties, sorted = ties[:places], true
+	})
+	return groups
+}
+
+// firstWith returns the first n, in key order, of the groups that have the given rows.
+func (p *Profile) firstWith(rows int64, n int) (ties []Group) {
+	var prefixes []uint64
+	lastPrefix, last := uint64(math.MaxUint64), key.Name(nil)
+	// Prefixes rule out most, and only the rest are sorted.
+	thin := func(to int) {
+		if len(ties) > n {
+			prefixes = prefixes[:0]
+			for _, g := range ties {
+				prefixes = append(prefixes, p.Types.Prefix(g.Name))
 			}
+			lastPrefix = nthSmallest(prefixes, n-1)
+			ties = slices.DeleteFunc(ties, func(g Group) bool { return p.Types.Prefix(g.Name) > lastPrefix })
+		}
+		if len(ties) > to {
+			slices.SortFunc(ties, func(a, b Group) int { return p.Types.Compare(a.Name, b.Name) })
+			ties, last = ties[:n], ties[n-1].Name
 		}
 	}
-	slices.SortFunc(ties, order)
-	return append(groups, ties[:min(places, len(ties))]...)
+	for g := range p.groups(rows) {
+		if g.Rows.Estimate != rows || p.Types.Prefix(g.Name) > lastPrefix || last != nil && p.Types.Compare(g.Name, last) > 0 {
+			continue
+		}
+		if ties = append(ties, g); len(ties)/2 >= n {
+			thin(n + n/2)
+		}
+	}
+	thin(n)
+	return ties
 }
 
 // nthMostRows returns the rows of the n'th heaviest group, counting from 1, or
@@ -108,9 +128,11 @@ func (p *Profile) nthMostRows(n int) int64 {
 	least := int64(1)
 	for g := range p.groupsFrom(&least) {
 		if counts = append(counts, uint64(g.Rows.Estimate)); len(counts)/4 >= n {
-			slices.Sort(counts)
-			counts = append(counts[:0], counts[len(counts)-n:]...)
-			least = int64(counts[0]) + 1
+			nth := nthSmallest(slices.Clone(counts), len(counts)-n)
+			for counts = slices.DeleteFunc(counts, func(rows uint64) bool { return rows <= nth }); len(counts) < n; {
+				counts = append(counts, nth)
+			}
+			least = int64(nth) + 1
 		}
 	}
 	if len(counts) < n {

@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"math"
-	"slices"
 
 	"github.com/DataDog/sketches-go/ddsketch"
 )
@@ -38,17 +37,15 @@ func Quantiles(counts []int64, quantiles ...float64) []int64 {
 	var near []uint64
 	for i, q := range quantiles {
 		rough, _ := sketch.GetValueAtQuantile(q)
-		low, high := rough*(1-2*quantileAccuracy), rough*(1+2*quantileAccuracy)
-		if exact := math.Ceil(low); exact+1 > high { // the only whole number in range
-			result[i] = int64(exact)
+		low, high := int64(math.Ceil(rough*(1-2*quantileAccuracy))), int64(rough*(1+2*quantileAccuracy))
+		if low >= high { // the only whole number in range
+			result[i] = low
 			continue
 		}
 		rank := int(q * float64(len(counts)-1))
-		near = slices.Grow(near[:0], len(counts))
+		near = near[:0]
 		for _, n := range counts {
-			if float64(n) < low {
-				rank--
-			} else if float64(n) <= high {
+			if rank -= bit(n < low); uint64(n-low) <= uint64(high-low) {
 				near = append(near, uint64(n))
 			}
 		}

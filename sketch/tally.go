@@ -134,13 +134,16 @@ func (t *tally[T]) insertRow(hash uint64, b key.Batch, row uint32) *T {
 func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	if len(t.entries) == cap(t.entries) {
 		// Growing fourfold from firstEntries ends just past a full key sample.
-		t.entries = append(make([]entry[T], 0, max(firstEntries, 4*len(t.entries))), t.entries...)
+		size := firstEntries
+		for size < len(t.entries)+len(t.entries)/64+1 {
+			size *= 4
+		}
+		t.entries = append(make([]entry[T], 0, size), t.entries...)
 		names = slices.Grow(names, min(3*len(names), flushBytes))
 	}
 	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
 	t.names = names
-	// Probes mispredict at each collision, so a table stays sparse while that is cheap.
-	if n := len(t.entries); 2*n > len(t.slots) || 16*n > len(t.slots) && len(t.slots) < 1<<16 {
+	if n := len(t.entries); isCrowded(n, len(t.slots)) {
 		t.slots = make([]uint32, max(256, 4*len(t.slots)))
 		t.link(0)
 	} else {
@@ -149,10 +152,28 @@ func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	return &t.entries[len(t.entries)-1].value
 }
 
+// isCrowded reports whether a table must grow. Probes mispredict at each collision, so it stays sparse while that is cheap.
+func isCrowded(entries, slots int) bool {
+	return 2*entries > slots || 8*entries > slots && slots < 1<<15
+}
+
+// reserve makes room for n entries in all, with names of the given size, so that the table need not grow by steps.
+func (t *tally[T]) reserve(n, names int) {
+	t.entries, t.names = slices.Grow(t.entries, max(0, n-len(t.entries))), slices.Grow(t.names, max(0, names-len(t.names)))
+	slots := max(256, len(t.slots))
+	for isCrowded(n, slots) {
+		slots *= 2
+	}
+	if slots > len(t.slots) {
+		t.slots = make([]uint32, slots)
+		t.link(0)
+	}
+}
+
 // index makes the tally that of a list in which no hash repeats.
 func (t *tally[T]) index(l list[T]) {
-	t.list, t.slots = l, make([]uint32, max(256, 2<<bits.Len(uint(len(l.entries)))))
-	t.link(0)
+	t.list, t.slots = l, nil
+	t.reserve(len(l.entries), 0)
 }
 
 // link gives a slot to each entry from the first on.

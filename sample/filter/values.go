@@ -1,7 +1,6 @@
 package filter
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -49,9 +48,9 @@ func (c *comparedTo) apply(values *key.Values, pass []byte) {
 	c.ranks = kernel.Resize(c.ranks, len(values.Spans))
 	var own int64
 	if !c.t.IsWideDecimal() {
-		own = prefix([]byte(c.value.Bytes))
+		own = key.BytesRank([]byte(c.value.Bytes))
 		for i := range c.ranks {
-			c.ranks[i] = prefix(values.Bytes(i))
+			c.ranks[i] = key.BytesRank(values.Bytes(i))
 		}
 	} else {
 		clear(c.ranks)
@@ -90,19 +89,6 @@ func ranks(t key.Type, buf *[]int64, words []int64) []int64 {
 		(*buf)[i] = t.Rank(word)
 	}
 	return *buf
-}
-
-// prefix returns a number that sorts as the first eight bytes do.
-func prefix(b []byte) int64 {
-	var word uint64
-	if cap(b) >= 8 {
-		word = binary.BigEndian.Uint64(b[:8]) &^ (math.MaxUint64 >> (8 * uint(len(b))))
-	} else {
-		for i, c := range b {
-			word |= uint64(c) << (56 - 8*uint(i))
-		}
-	}
-	return int64(word) ^ math.MinInt64
 }
 
 // among looks values up in a sorted list, if their hashes say that they may be there.

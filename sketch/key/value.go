@@ -47,6 +47,19 @@ func (t Type) Rank(word int64) int64 {
 	return word
 }
 
+// BytesRank returns a number that sorts as the first eight bytes do.
+func BytesRank(b []byte) int64 {
+	var word uint64
+	if cap(b) >= 8 {
+		word = binary.BigEndian.Uint64(b[:8]) &^ (math.MaxUint64 >> (8 * uint(len(b))))
+	} else {
+		for i, c := range b {
+			word |= uint64(c) << (56 - 8*uint(i))
+		}
+	}
+	return int64(word) ^ math.MinInt64
+}
+
 // Compare orders two values as Spark does, NULL first.
 func (t Type) Compare(a, b Value) int {
 	switch {
@@ -146,9 +159,6 @@ func word(column []byte) int64 { return int64(binary.LittleEndian.Uint64(column)
 
 // Compare orders two keys column by column.
 func (ts Types) Compare(a, b Name) int {
-	if len(ts) == 1 && !ts[0].IsBytes() && len(a) > 1 && len(b) > 1 { // one word each: ties among a unique column's keys
-		return cmp.Compare(ts[0].Rank(word(a[1:])), ts[0].Rank(word(b[1:])))
-	}
 	for _, t := range ts {
 		var x, y Value
 		x, a = t.unpack(a)
@@ -158,4 +168,16 @@ func (ts Types) Compare(a, b Name) int {
 		}
 	}
 	return 0
+}
+
+// Prefix returns a number that never falls as keys rise, and tells most apart.
+func (ts Types) Prefix(n Name) uint64 {
+	switch column, null, _ := n.next(); {
+	case null, ts[0].IsWideDecimal():
+		return 0
+	case ts[0].IsBytes():
+		return uint64(BytesRank(column)) ^ 1<<63
+	default:
+		return uint64(ts[0].Rank(word(column))) ^ 1<<63
+	}
 }
