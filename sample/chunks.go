@@ -8,6 +8,7 @@ import (
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // longestBounds is the most bytes of a chunk's bounds that a chunkList keeps.
@@ -42,7 +43,7 @@ func chunkFailure(g *rowGroup, name column.Path, err error) error {
 
 // chunkList is the stored chunks of one column, in about a fifth of their usual memory.
 type chunkList struct {
-	spilled []extent       // the first chunks
+	spilled []spill.Extent // the first chunks
 	packed  parquet.Packed // the others
 	leaves  []*parquet.Leaf
 	last    int // the number of the last row group
@@ -76,8 +77,8 @@ func (l *chunkList) add(number int, c chunk) int {
 }
 
 // moveTo moves the chunks out of memory.
-func (l *chunkList) moveTo(s *spill) error {
-	at, err := s.write(l.packed)
+func (l *chunkList) moveTo(s *spill.File) error {
+	at, err := s.Write(l.packed)
 	l.spilled, l.packed = append(l.spilled, at), l.packed[:0]
 	return err
 }
@@ -86,8 +87,8 @@ func (l *chunkList) moveTo(s *spill) error {
 func (l *chunkList) meanBytes() int64 { return l.bytes / max(l.present, 1) }
 
 // unpack sets one chunk of each of some row groups, which are in order.
-func (l *chunkList) unpack(from *spill, groups []rowGroup, at int, of *scanColumn) error {
-	spilled, err := from.read(l.spilled)
+func (l *chunkList) unpack(from *spill.File, groups []rowGroup, at int, of *scanColumn) error {
+	spilled, err := from.Read(l.spilled...)
 	if err != nil {
 		return err
 	}

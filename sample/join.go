@@ -85,15 +85,13 @@ func (plans JoinPlan) Scan(ctx context.Context, more func(*sketch.Join) [2][]key
 		return err == nil && (opts.Settled == nil || opts.Settled(j)), err
 	}
 	for _, i := range []int{1 - larger, larger} {
-		p := plans[i]
-		t, err := p.Scan(ctx)
+		side, err := plans[i].scanSide(ctx)
 		if err != nil {
 			return nil, err
-		}
-		if t.Keys[0].IsSampled() {
+		} else if side == nil {
 			return j, nil
 		}
-		sides[i], p.join.routed = p.join.finish(t, p.join.side), true
+		sides[i] = side
 	}
 	return plans.match(ctx, sides, more)
 }

@@ -10,10 +10,14 @@ import (
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // longValue is the mean length in bytes above which values are taken for content, and not for keys.
 const longValue = 256
+
+// spillFrom is the most bytes of packed chunks that a survey keeps in memory.
+var spillFrom = 8 << 20
 
 const unreadable = "cannot be read: "
 
@@ -24,7 +28,7 @@ type survey struct {
 	// forms are the ways in which files hold the candidates, by layoutIdentity, and met has them in order.
 	forms map[uint64]*fileForm
 	met   []*fileForm
-	spill spill
+	spill spill.File
 	held  int // bytes of chunks that are not in the spill
 
 	// Once the keys are chosen:
