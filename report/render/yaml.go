@@ -3,123 +3,126 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
-	"slices"
 	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // YAML writes the same data as [JSON]. Every string is quoted, so that no
 // parser takes "no" for a boolean or "007" for a number.
-//
-// It lays the JSON out again, since YAML can hold that nearly as it is. An
-// encoder of YAML doubles the time of a small join, and takes some eighty times
-// the memory of its text.
 func YAML(w io.Writer, r any) error {
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	_, err = w.Write(append(appendBlock(make([]byte, 0, 3*len(data)/2), data, ""), '\n'))
+	d := json.NewDecoder(bytes.NewReader(data))
+	if _, err := d.Token(); err != nil {
+		return err
+	}
+	for d.More() {
+		name, err := d.Token()
+		var value json.RawMessage
+		if err == nil {
+			err = d.Decode(&value)
+		}
+		if err == nil {
+			err = yamlField(w, name.(string), value)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// yamlField writes one field of a report. The encoder takes some fifty times
+// the memory of its text, so it is given a list's objects one at a time.
+func yamlField(w io.Writer, name string, value json.RawMessage) error {
+	if !bytes.HasPrefix(value, []byte("[{")) {
+		return yamlValue(w, "", map[string]json.RawMessage{name: value})
+	}
+	var objects []json.RawMessage
+	if err := json.Unmarshal(value, &objects); err != nil {
+		return err
+	}
+	if !isPlainName(name) {
+		name = strconv.Quote(name)
+	}
+	_, err := io.WriteString(w, name+":\n")
+	for i := 0; i < len(objects) && err == nil; i++ {
+		err = yamlValue(w, "  ", objects[i:i+1])
+	}
 	return err
 }
 
-// members cuts a compact JSON list into its values, or an object into each name and value in turn.
-func members(data []byte) (all [][]byte) {
-	depth, start := 0, 1
-	for i := 1; i < len(data); i++ {
-		switch c := data[i]; c {
-		case '"':
-			for i++; data[i] != '"'; i++ {
-				if data[i] == '\\' {
-					i++
-				}
+// isPlainName reports whether a field's name may go without quotes. YAML 1.1 reads "on" as true.
+func isPlainName(name string) bool { return name != "on" }
+
+func yamlValue(w io.Writer, indent string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	root, err := yamlNode(d)
+	if err != nil {
+		return err
+	}
+	root.Style = 0
+	var text strings.Builder
+	e := yaml.NewEncoder(&text)
+	e.SetIndent(2)
+	if err := errors.Join(e.Encode(root), e.Close()); err != nil {
+		return err
+	}
+	for line := range strings.Lines(text.String()) {
+		if _, err := io.WriteString(w, indent+line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// yamlNode converts the next JSON value, keeping the order of its fields.
+func yamlNode(d *json.Decoder) (*yaml.Node, error) {
+	token, err := d.Token()
+	if err != nil {
+		return nil, err
+	}
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: "null"}
+	switch t := token.(type) {
+	case string:
+		n.Value, n.Style = t, yaml.DoubleQuotedStyle
+	case bool:
+		n.Value = strconv.FormatBool(t)
+	case json.Number:
+		if n.Value = t.String(); strings.Contains(n.Value, "e") { // YAML 1.1 reads 1e-7 as a string
+			f, _ := t.Float64()
+			n.Value = strconv.FormatFloat(f, 'f', -1, 64)
+		}
+	case json.Delim:
+		n = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+		if t == '{' {
+			n.Kind = yaml.MappingNode
+		}
+		for d.More() {
+			child, err := yamlNode(d)
+			if err != nil {
+				return nil, err
 			}
-		case '[', '{':
-			depth++
-		case ']', '}', ',', ':':
-			if depth == 0 && i > start {
-				all, start = append(all, data[start:i]), i+1
-			} else if c == ']' || c == '}' {
-				depth--
+			if child.Kind != yaml.ScalarNode || n.Kind == yaml.MappingNode && len(n.Content) >= 6 {
+				n.Style = 0
 			}
+			if n.Kind == yaml.MappingNode && len(n.Content)%2 == 0 && isPlainName(child.Value) {
+				child.Style = 0
+			}
+			n.Content = append(n.Content, child)
 		}
+		_, err = d.Token()
 	}
-	return all
-}
-
-func isNested(value []byte) bool { return value[0] == '[' || value[0] == '{' }
-
-// fitsLine reports whether a value is a scalar, a list of scalars, or an object of up to three, as an estimate is.
-func fitsLine(value []byte, parts [][]byte) bool {
-	return !slices.ContainsFunc(parts, isNested) && (value[0] != '{' || len(parts) <= 2*3)
-}
-
-// appendBlock writes an object or a list with a member on each line. The first line is indented already.
-func appendBlock(out, data []byte, indent string) []byte {
-	all, isObject, deeper := members(data), data[0] == '{', indent+"  "
-	for i := 0; i < len(all); i++ {
-		if i > 0 {
-			out = append(append(out, '\n'), indent...)
-		}
-		if isObject {
-			out = appendName(out, all[i])
-			i++
-		} else {
-			out = append(out, '-')
-		}
-		var parts [][]byte
-		if isNested(all[i]) {
-			parts = members(all[i])
-		}
-		switch {
-		case fitsLine(all[i], parts):
-			out = appendLine(append(out, ' '), all[i], parts)
-		case isObject:
-			out = appendBlock(append(append(out, '\n'), deeper...), all[i], deeper)
-		default:
-			out = appendBlock(append(out, ' '), all[i], deeper)
-		}
-	}
-	return out
-}
-
-// appendLine writes a value that fits a line, given its members.
-func appendLine(out, value []byte, parts [][]byte) []byte {
-	if !isNested(value) {
-		return appendScalar(out, value)
-	}
-	out = append(out, value[0])
-	for i := 0; i < len(parts); i++ {
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-		if value[0] == '{' {
-			out = append(appendName(out, parts[i]), ' ')
-			i++
-		}
-		out = appendScalar(out, parts[i])
-	}
-	return append(out, value[len(value)-1])
-}
-
-// appendName writes the name of a report's field, which is a plain word. YAML 1.1 reads a bare "on" as true.
-func appendName(out, quoted []byte) []byte {
-	if string(quoted) != `"on"` {
-		quoted = quoted[1 : len(quoted)-1]
-	}
-	return append(append(out, quoted...), ':')
-}
-
-func appendScalar(out, value []byte) []byte {
-	switch c := value[0]; {
-	case c == '"' && bytes.ContainsFunc(value, func(r rune) bool { return r == '\\' || r > '~' }):
-		// JSON leaves bare some characters that YAML does not allow. Go's escapes are all YAML's too.
-		var text string
-		_ = json.Unmarshal(value, &text) // it has just been encoded
-		return strconv.AppendQuote(out, text)
-	case c != '"' && c <= '9' && bytes.IndexByte(value, 'e') >= 0: // YAML 1.1 reads 1e-7 as a string
-		f, _ := strconv.ParseFloat(string(value), 64)
-		return strconv.AppendFloat(out, f, 'f', -1, 64)
-	}
-	return append(out, value...)
+	return n, err
 }
