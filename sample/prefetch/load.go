@@ -56,6 +56,7 @@ func (l *load) prepare(ctx context.Context) (chunks []parquet.Chunk, queue []*bl
 	for _, columns := range l.Passes {
 		l.abreast = max(l.abreast, len(columns))
 	}
+	l.Passes = nil // a load is kept until the scan ends
 	l.unread, l.streamed = len(l.Pieces), size >= streamFrom
 	return chunks, slices.SortedFunc(slices.Values(l.blocks), func(a, b *block) int { return cmp.Compare(a.turn, b.turn) })
 }
