@@ -179,10 +179,11 @@ func (p *Plan) measureGroup(ctx context.Context, rulers []parquet.Ruler, g *rowG
 	for i, path := range paths {
 		nodes[i], _, _ = names.find(schema, path)
 	}
+	for i := range rulers {
+		rulers[i].File, rulers[i].Footer, rulers[i].Group = file.forRuler(footer, g.index), footer, g.index
+	}
 	return widths, inOrder(ctx, len(rulers), len(paths), func(_ context.Context, lane, i int) (width, error) {
-		ruler := &rulers[lane]
-		ruler.File, ruler.Footer, ruler.Group = file, footer, g.index
-		return p.measureColumn(ruler, g.file, paths[i], nodes[i])
+		return p.measureColumn(&rulers[lane], g.file, paths[i], nodes[i])
 	}, func(i int, w width) error {
 		widths[i] = w
 		return nil

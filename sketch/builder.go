@@ -34,8 +34,8 @@ const (
 	flushRows  = 1 << 31
 )
 
-// A Builder shows its new keys to the census once it has held censusFrom, and then at every censusStep.
-const censusFrom, censusStep = ExactKeys / 4, ExactKeys / 8
+// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
+const censusStep = ExactKeys / 4
 
 var errKeysTooLong = fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
 
@@ -151,7 +151,7 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		b.block.add(batch, hashes, spark, weights, weighted)
 	}
 	b.absorb(batch, hashes, weights)
-	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep && (len(keys) >= censusFrom || !b.deferring) {
+	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep {
 		b.setLimit(b.profile.addToCensus(keys[b.shown:]))
 		b.shown = len(keys)
 	}

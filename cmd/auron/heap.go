@@ -13,8 +13,8 @@ const (
 	// if it has over manyFiles, and for the candidates of many keys.
 	smallFiles, manyFiles = 256 << 10, 4096
 	// A scan of a large table is spared every collection until it has made
-	// this much garbage. A remote one's fetched blocks must not pile up so.
-	largeGarbage, usualGarbage = 64 << 20, 8 << 20
+	// this much garbage. A remote one needs room for its fetched blocks.
+	largeGarbage, remoteGarbage, usualGarbage = 64 << 20, 32 << 20, 8 << 20
 )
 
 var heapPrepared sync.Once
@@ -26,12 +26,12 @@ func prepareHeap(t *table.Table, manyKeys bool) {
 		for i := range t.Files {
 			size += t.Files[i].Size
 		}
+		if size >= largeTable && (size/int64(len(t.Files)) >= smallFiles || len(t.Files) <= manyFiles && !manyKeys) {
+			requestHugePages()
+		}
 		switch {
 		case t.IsRemote():
-			paceCollector(usualGarbage)
-		case size >= largeTable && (size/int64(len(t.Files)) >= smallFiles || len(t.Files) <= manyFiles && !manyKeys):
-			requestHugePages()
-			paceCollector(largeGarbage)
+			paceCollector(remoteGarbage)
 		case manyKeys || size >= largeTable: // each key leaves its sketches as garbage, and each small file its footer
 			paceCollector(largeGarbage)
 		default:

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,42 +20,42 @@ func YAML(w io.Writer, r any) error {
 	if err != nil {
 		return err
 	}
-	d := json.NewDecoder(bytes.NewReader(data))
-	if _, err := d.Token(); err != nil {
-		return err
-	}
-	for d.More() {
-		name, err := d.Token()
-		var value json.RawMessage
-		if err == nil {
-			err = d.Decode(&value)
-		}
-		if err == nil {
-			err = yamlField(w, name.(string), value)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return yamlParts(w, data, "", "")
 }
 
-// yamlField writes one field of a report. The encoder takes some fifty times
-// the memory of its text, so it is given a list's objects one at a time.
-func yamlField(w io.Writer, name string, value json.RawMessage) error {
-	if !bytes.HasPrefix(value, []byte("[{")) {
-		return yamlValue(w, "", map[string]json.RawMessage{name: value})
-	}
-	var objects []json.RawMessage
-	if err := json.Unmarshal(value, &objects); err != nil {
-		return err
-	}
-	if !isPlainName(name) {
-		name = strconv.Quote(name)
-	}
-	_, err := io.WriteString(w, name+":\n")
-	for i := 0; i < len(objects) && err == nil; i++ {
-		err = yamlValue(w, "  ", objects[i:i+1])
+// yamlPart is the most JSON that the encoder is given at once: it takes some eighty times the memory of its text.
+const yamlPart = 2 << 10
+
+// isLarge reports whether a value is an object, or a list of them, that is written in parts.
+func isLarge(value []byte) bool {
+	return len(value) > yamlPart && (value[0] == '{' || bytes.HasPrefix(value, []byte("[{")))
+}
+
+// yamlParts writes an object or a list, a member at a time. Its first line starts with first, and the others with indent.
+func yamlParts(w io.Writer, data []byte, first, indent string) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	_, err := d.Token()
+	for isList := data[0] == '['; err == nil && d.More(); first = indent {
+		var name json.Token
+		var value json.RawMessage
+		if !isList {
+			name, err = d.Token()
+		}
+		switch err = errors.Join(err, d.Decode(&value)); {
+		case err != nil:
+		case isList && isLarge(value):
+			err = yamlParts(w, value, first+"- ", indent+"  ")
+		case isList:
+			err = yamlValue(w, slices.Concat([]byte("["), value, []byte("]")), first, indent)
+		case isLarge(value):
+			label := name.(string)
+			if !isPlainName(label) {
+				label = strconv.Quote(label)
+			}
+			err = yamlParts(w, value, first+label+":\n"+indent+"  ", indent+"  ")
+		default:
+			err = yamlValue(w, fmt.Appendf(nil, "{%q:%s}", name, value), first, indent)
+		}
 	}
 	return err
 }
@@ -61,11 +63,7 @@ func yamlField(w io.Writer, name string, value json.RawMessage) error {
 // isPlainName reports whether a field's name may go without quotes. YAML 1.1 reads "on" as true.
 func isPlainName(name string) bool { return name != "on" }
 
-func yamlValue(w io.Writer, indent string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
+func yamlValue(w io.Writer, data []byte, first, indent string) error {
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.UseNumber()
 	root, err := yamlNode(d)
@@ -80,9 +78,10 @@ func yamlValue(w io.Writer, indent string, value any) error {
 		return err
 	}
 	for line := range strings.Lines(text.String()) {
-		if _, err := io.WriteString(w, indent+line); err != nil {
+		if _, err := io.WriteString(w, first+line); err != nil {
 			return err
 		}
+		first = indent
 	}
 	return nil
 }

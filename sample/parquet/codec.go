@@ -8,10 +8,10 @@ import (
 	"io"
 	"sync"
 
-	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/molecule-man/go-brrr"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 )
@@ -20,7 +20,7 @@ var errPageSize = errors.New("the page is not of the size that its header declar
 
 var (
 	gzipReaders   = sync.Pool{New: func() any { return new(gzip.Reader) }}
-	brotliReaders = sync.Pool{New: func() any { return new(brotli.Reader) }}
+	brotliReaders = sync.Pool{New: func() any { return brrr.NewReader(nil) }}
 	zstdDecoders  = sync.Pool{New: func() any {
 		// It fails only for invalid options.
 		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true))
@@ -56,11 +56,9 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		}
 		return readAll(r, dst)
 	case format.Brotli:
-		r := brotliReaders.Get().(*brotli.Reader)
+		r := brotliReaders.Get().(*brrr.Reader)
 		defer brotliReaders.Put(r)
-		if err := r.Reset(bytes.NewReader(src)); err != nil {
-			return err
-		}
+		r.Reset(bytes.NewReader(src))
 		return readAll(r, dst)
 	case format.Lz4Raw:
 		return lz4Block(dst, src)
