@@ -22,6 +22,10 @@ const (
 	alikeWindow = 1 << 16
 	// Rows vary enough once under alikeEnough of them agree.
 	alikeEnough = 0.01
+	// firstSalts is how many columns are tried before all are. One is usually enough.
+	firstSalts = 8
+	// A salt is first sought in skimBytes for each row of a page, if that comes to at most mostSkim.
+	skimBytes, mostSkim = 9, 256 << 10
 )
 
 // MeasureAlike sets [sketch.Profile.Alike] for a heavy key of the k'th profile,
@@ -29,9 +33,8 @@ const (
 // usually takes one page of one column. It ignores the filter.
 func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name key.Name) error {
 	profile, paths := t.Keys[k], p.saltColumns(k)
-	readable := slices.DeleteFunc(slices.Clone(paths), func(path column.Path) bool { return !p.isScalar(path) })
 	seenIn := int(profile.LastRowGroup(name)) - 1
-	if len(readable) == 0 || seenIn < 0 {
+	if seenIn < 0 {
 		return nil
 	}
 	groups := []int{seenIn}
@@ -40,32 +43,45 @@ func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name ke
 			groups = append(groups, g)
 		}
 	}
-	keys := []string{profile.Name()}
-	for _, path := range readable {
-		keys = append(keys, path.String())
-	}
-	var hashes []uint64
-	plans := map[*table.File]*Plan{} // so that no footer is read twice
-	for _, g := range groups {
-		more, err := p.hashSalts(ctx, plans, &p.groups[g], keys, profile.Types, name)
-		if errors.Is(err, parquet.ErrUnsupported) {
+	for tried := min(firstSalts, len(paths)); ; tried = len(paths) {
+		names, keys := finder{}, []string{profile.Name()}
+		for _, path := range paths[:tried] {
+			if p.isScalar(names, path) {
+				keys = append(keys, path.String())
+			}
+		}
+		share, varies, err := p.compareRows(ctx, groups, keys, profile.Types, name)
+		switch {
+		case errors.Is(err, parquet.ErrUnsupported):
 			return nil
-		} else if err != nil {
+		case err != nil || varies:
 			return err
+		case tried < len(paths):
+			continue
+		case len(paths) > 0 && len(keys) > len(paths): // else a nested column may still tell the rows apart
+			profile.Alike = map[string]float64{string(name): share}
 		}
-		if hashes = append(hashes, more...); len(hashes) > 1 && commonest(hashes) < alikeEnough {
-			return nil
-		}
+		return nil
 	}
-	if len(readable) == len(paths) { // else a nested column may still tell the rows apart
-		profile.Alike = map[string]float64{string(name): commonest(hashes)}
-	}
-	return nil
 }
 
-func (s *schema) isScalar(path column.Path) bool {
+// compareRows returns the share of a key's rows, in some row groups, that agree in
+// the other keys, unless it finds that they vary enough.
+func (p *Plan) compareRows(ctx context.Context, groups []int, keys []string, types key.Types, name key.Name) (share float64, varies bool, err error) {
+	var hashes []uint64
+	plans := map[*table.File]*Plan{} // so that no footer is read twice
+	for i := 0; i < len(groups) && len(keys) > 1; i++ {
+		more, err := p.hashSalts(ctx, plans, &p.groups[groups[i]], keys, types, name)
+		if hashes = append(hashes, more...); err != nil || len(hashes) > 1 && commonest(hashes) < alikeEnough {
+			return 0, true, err
+		}
+	}
+	return commonest(hashes), false, nil
+}
+
+func (s *schema) isScalar(names finder, path column.Path) bool {
 	return !slices.ContainsFunc(s.files, func(file *parquet.Schema) bool {
-		node, _, _ := findNode(file, path)
+		node, _, _ := names.find(file, path)
 		return node != nil && (node.Leaf == nil || node.Repeated || node.Leaf.Collation != "")
 	})
 }
@@ -89,8 +105,10 @@ func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *ro
 	if plan == nil {
 		one := *p.table
 		one.Files = []table.File{*g.file}
-		var err error
-		plan, err = NewPlan(ctx, &one, Options{Keys: keys, Workers: 1})
+		r, err := Options{Keys: keys, Workers: 1}.parse()
+		if r.known = p.footers.byFile[g.file]; err == nil {
+			plan, err = newPlan(ctx, &one, r, false)
+		}
 		if _, absent := errors.AsType[*column.UnknownError](err); absent {
 			return nil, nil // the file predates the key
 		} else if err != nil {
@@ -115,15 +133,28 @@ func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *ro
 	})
 	hashes := make([]uint64, len(rows))
 	for k := 1; k < len(keys) && err == nil && commonest(hashes) >= alikeEnough; k++ {
-		next := 0
-		err = columns.eachHash(plan, file, piece{group: at, first: rows[0], rows: int(g.rows - rows[0])}, k, nil, plan.storedTypes(k), func(row int64, hash uint64) bool {
-			if row == rows[next] {
-				hashes[next] = kernel.Link(hashes[next], hash)
-				next++
-			}
-			return next < len(rows)
-		})
+		// The rows are often among the first of a page that is far longer.
+		var salts []uint64
+		if columns.skim = skimBytes * int(rows[len(rows)-1]+1); columns.skim <= mostSkim {
+			salts, err = columns.hashesAt(plan, file, at, k, rows)
+		}
+		if columns.skim = 0; len(salts) < len(rows) {
+			salts, err = columns.hashesAt(plan, file, at, k, rows)
+		}
+		kernel.LinkAll(hashes, salts)
 	}
+	return hashes, err
+}
+
+// hashesAt returns the hashes of a plan's k'th key in some rows of a row group, or in those before an error.
+func (l *lockstep) hashesAt(p *Plan, file *openFile, group, k int, rows []int64) (hashes []uint64, err error) {
+	pc := piece{group: group, first: rows[0], rows: int(rows[len(rows)-1]-rows[0]) + 1}
+	err = l.eachHash(p, file, pc, k, nil, p.storedTypes(k), func(row int64, hash uint64) bool {
+		if row == rows[len(hashes)] {
+			hashes = append(hashes, hash)
+		}
+		return true
+	})
 	return hashes, err
 }
 

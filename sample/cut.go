@@ -60,7 +60,7 @@ func (p *Plan) crew(parts [][]int) (lanes, workers int) {
 
 // room returns the memory that a plan leaves for its parts.
 func (p *Plan) room() int64 {
-	held := fileCost*len(p.table.Files) + resultCost*len(p.keyColumns)
+	held := fileCost*len(p.table.Files) + resultCost*len(p.keyColumns) + footerGrowth*p.footers.length
 	if len(p.groups) > 0 {
 		held += len(p.groups) * (groupCost + chunkCost*len(p.groups[0].chunks))
 	}

@@ -56,9 +56,9 @@ func (f *openFile) forRuler(footer *parquet.Footer, group int) *openFile {
 }
 
 // Footers of at least longFooter are slow enough to decode to be worth keeping, up to keptFooters in all.
-const longFooter, keptFooters = 8 << 10, 4 << 20
+const longFooter, keptFooters = 8 << 10, 2 << 20
 
-// footers holds some of a plan's, from when it is made until its rows are sized.
+// footers holds some of a plan's, for sizing its rows and looking at them.
 type footers struct {
 	byFile map[*table.File]*parquet.Footer
 	length int

@@ -36,7 +36,10 @@ func (p *Plan) eachOutline(ctx context.Context, files []int, commit func(file in
 			}
 			defer file.close()
 			defer m.add(1)
-			if o.footer, err = file.footer(); err == nil {
+			if o.footer = p.known; o.footer == nil {
+				o.footer, err = file.footer()
+			}
+			if err == nil {
 				o.deleted, err = readDeleted(ctx, file.File, o.footer)
 			}
 			return o, err

@@ -69,7 +69,6 @@ func (p *Plan) measureSizes(ctx context.Context) error {
 	if p.sizes != nil || p.RowBytes > 0 {
 		return nil
 	}
-	defer clear(p.footers.byFile)
 	s := &sizes{indexes: map[string]int{}, groups: p.recordSample()}
 	for _, path := range p.carried {
 		s.add(path)

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/auron/auron/sample/filter"
+	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
@@ -70,6 +71,7 @@ type request struct {
 	carried []column.Path   // nil for all
 	where   *filter.Filter  // nil for none
 	settled []settledColumn // of a task
+	known   *parquet.Footer // of a table of one file, if it has been read
 }
 
 // Validate reports a mistake in the options that shows without reading a table.

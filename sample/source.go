@@ -64,6 +64,7 @@ type lockstep struct {
 	slots   []*slot
 	spare   []*slot
 	vectors key.Batch
+	skim    int // as for [parquet.Cursor.Skim], or zero
 }
 
 // open starts on the given columns, at a piece's first row. For a window of a
@@ -86,6 +87,7 @@ func (l *lockstep) open(p *Plan, file io.ReaderAt, pc piece, columns []int) erro
 		default:
 			s.source = &s.cursor
 			s.cursor.Open(file, c.Chunk, t)
+			s.cursor.Skim(l.skim)
 		}
 		if s.column = columns[i]; pc.window > 0 && c.Leaf != nil {
 			if err := s.cursor.Leap(pc.first); err != nil {

@@ -58,6 +58,10 @@ func (c *Cursor) Open(file io.ReaderAt, chunk Chunk, as key.Type) {
 	}
 }
 
+// Skim has an open Cursor expand only about the first so many bytes of a large page, and not test its checksum.
+// Reading beyond them fails, as a damaged page would.
+func (c *Cursor) Skim(bytes int) { c.pages.skim = bytes }
+
 // Ready returns how many values the next call may take, which is at least one.
 func (c *Cursor) Ready() (int, error) {
 	_, err := c.seek(0)

@@ -23,9 +23,10 @@ type pageReader struct {
 	chunk  Chunk
 	header pageHeader
 	thrift thriftReader
-	// If skim is set, a large page is cut short and its checksum is not tested.
-	// Reading past the cut is then an error. isCut says whether this page is.
-	skim, isCut bool
+	// If skim is positive, a large page is cut short at about so many bytes, and its checksum
+	// is not tested. Reading past the cut is then an error. isCut says whether this page is.
+	skim  int
+	isCut bool
 	// If sparse is set, a large page may be left for partial to expand as it is read. That is nil if this page is not.
 	sparse    bool
 	partial   *fragments
@@ -38,7 +39,7 @@ type pageReader struct {
 }
 
 func (r *pageReader) open(file io.ReaderAt, chunk Chunk) {
-	r.file, r.chunk, r.offset, r.window, r.sparse = file, chunk, chunk.Offset, nil, false
+	r.file, r.chunk, r.offset, r.window, r.sparse, r.skim = file, chunk, chunk.Offset, nil, false, 0
 }
 
 // need makes the window at least n bytes long, and reads up to want bytes if
@@ -60,7 +61,15 @@ func (r *pageReader) need(n, want int) error {
 }
 
 // needBody is need for the start of a page. It reads on into the next header.
-func (r *pageReader) needBody(n int) error { return r.need(n, max(n+headerGuess, readAhead)) }
+func (r *pageReader) needBody(n int) error { return r.need(n, max(n+headerGuess, r.leastRead())) }
+
+// leastRead returns the least that one read asks for.
+func (r *pageReader) leastRead() int {
+	if r.skim > 0 {
+		return min(r.skim, readAhead)
+	}
+	return readAhead
+}
 
 // advance passes over n bytes, whether or not they have been read.
 func (r *pageReader) advance(n int) {
@@ -78,7 +87,7 @@ func (r *pageReader) moveTo(offset int64) {
 
 // firstRead returns how much to read for a header. A small chunk takes one read in all.
 func (r *pageReader) firstRead() int {
-	if r.chunk.Size <= readAhead && !r.sparse {
+	if r.chunk.Size <= int64(r.leastRead()) && !r.sparse {
 		return readAhead
 	}
 	return headerGuess
@@ -123,9 +132,9 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	h := &r.header
 	size := int(h.CompressedSize)
 	r.partial = nil
-	r.isCut = r.skim && h.UncompressedSize > prefixSize && hasPrefix(r.chunk.codec)
+	r.isCut = r.skim > 0 && int(h.UncompressedSize) > 2*r.skim && hasPrefix(r.chunk.codec)
 	if r.isCut {
-		size = min(size, prefixSize+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
+		size = min(size, storedPrefix(r.chunk.codec, r.skim)+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
 	}
 	if err := r.needBody(size); err != nil {
 		return nil, nil, err
@@ -146,7 +155,7 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 		return levels, stored, nil
 	}
 	if r.isCut {
-		size = prefixSize
+		size = r.skim
 	}
 	if cap(r.expanded) < size+padding {
 		r.expanded = make([]byte, size+size/8+padding)

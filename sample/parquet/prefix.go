@@ -4,15 +4,23 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"io"
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// prefixSize is how much of a large page is read to measure its values. It
-// holds a whole zstd block.
-const prefixSize = 136 << 10
+// zstdBlock is the most that must be read of a page to expand any of it, with room for the headers.
+const zstdBlock = 136 << 10
+
+// storedPrefix returns how much of a page is read in order to expand about n bytes of it.
+func storedPrefix(codec format.CompressionCodec, n int) int {
+	if codec == format.Zstd {
+		return max(zstdBlock, n+n/8)
+	}
+	return n + n/8
+}
 
 // prefixWindow is the largest zstd window with which a page is read in part.
 const prefixWindow = 16 << 20
@@ -25,7 +33,7 @@ func hasPrefix(codec format.CompressionCodec) bool {
 // decompressPrefix expands as much of a page's start as src and dst allow.
 func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, error) {
 	if codec == format.Snappy {
-		return s2.Decode(dst, snappyPrefix(src, len(dst)/2))
+		return s2.Decode(dst, snappyPrefix(src, len(dst)))
 	}
 	// A stream's decoder allocates the window that it declares, which a whole page's does not.
 	var header zstd.Header
@@ -37,7 +45,7 @@ func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, e
 	if err := d.Reset(bytes.NewReader(src)); err != nil {
 		return nil, err
 	}
-	n, err := d.Read(dst[:len(dst)/2])
+	n, err := io.ReadFull(d, dst)
 	if n > 0 {
 		err = nil
 	}

@@ -15,6 +15,9 @@ const (
 	widthPresent = 256
 	widthLimit   = 1 << 18
 	widthStep    = 128
+	// A page's start is at most mostSkim bytes. In a wide file, where errors
+	// cancel out, the columns share fileSkim, down to leastSkim.
+	mostSkim, fileSkim, leastSkim = 68 << 10, 1 << 20, 12 << 10
 )
 
 // RowBytes returns the size of a Spark row, or a struct in one, that has the
@@ -211,22 +214,31 @@ func (r *Ruler) sample(n *Node) error {
 		return err
 	}
 	// Reading a page that was cut short ends in an error. Any other error will come again.
-	err = r.read(chunk, true)
-	if ranOut := errors.Is(err, errShortPage) || errors.Is(err, errBadCode); err != nil && (!ranOut || r.present < widthPresent) {
-		return r.read(chunk, false)
+	for skim := r.skim(); ; skim = mostSkim * int(bit(skim < mostSkim)) {
+		err = r.read(chunk, skim)
+		ranOut := errors.Is(err, errShortPage) || errors.Is(err, errBadCode)
+		if err == nil || skim == 0 {
+			return err
+		} else if ranOut && r.present >= widthPresent {
+			return nil
+		}
 	}
-	return nil
+}
+
+// skim returns how many bytes of a page to try first.
+func (r *Ruler) skim() int {
+	return min(max(fileSkim/len(r.Footer.Schema.Leaves), leastSkim), mostSkim)
 }
 
 // read samples a chunk, and keeps what it had read before any error.
-func (r *Ruler) read(chunk Chunk, skim bool) error {
+func (r *Ruler) read(chunk Chunk, skim int) error {
 	r.definitions, r.repetitions = r.definitions[:0], r.repetitions[:0]
 	r.rows, r.present, r.bytes = 0, 0, 0
 	r.cursor.Open(r.File, chunk, chunk.Leaf.Type)
-	r.cursor.pages.skim = skim
+	r.cursor.Skim(skim)
 	var definitions, repetitions [widthStep]uint32
 	for at := 0; at < int(min(chunk.Values, widthLimit)); at = len(r.definitions) {
-		if r.present >= widthPresent && (at >= widthValues || r.cursor.left == 0) {
+		if r.present >= widthPresent && (at >= widthValues*r.skim()/mostSkim || r.cursor.left == 0) {
 			break
 		}
 		n, err := r.cursor.Ready()
