@@ -2,20 +2,12 @@ package storage
 
 import (
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 	"time"
 )
 
 // What the clients of S3, GCS and Azure have in common.
-
-// newHTTPClient returns a client that keeps a connection for each request that may be under way.
-func newHTTPClient() *http.Client {
-	return &http.Client{Transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: Requests, IdleConnTimeout: deadline, TLSHandshakeTimeout: tryTimeout / 3,
-	}}
-}
 
 // keyPrefix returns what the keys in a folder start with. Its last slash keeps
 // events_old out of events.

@@ -117,3 +117,15 @@ func TestAzureWithoutCredentials(t *testing.T) {
 		t.Errorf("not recognised: %v", err)
 	}
 }
+
+func TestRefusedRead(t *testing.T) {
+	store := serveS3(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.EscapedPath() == "/bucket/p%3D1%253A2/a%20b%2B" {
+			http.Error(w, "<Error><Code>ExpiredToken</Code><Message>hidden</Message></Error>", http.StatusBadRequest)
+		}
+	})
+	_, err := File{Entry{Path: "/p=1%3A2/a b+", Size: 6}, store}.ReadAll(t.Context())
+	if !errors.Is(err, fs.ErrPermission) || err.Error() != "s3://bucket/p=1%3A2/a b+: access denied (HTTP 400 ExpiredToken)" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -49,11 +49,7 @@ func connectS3(ctx context.Context, name string, anonymous bool) (client, error)
 		return nil, err
 	}
 	cfg.Region = cmp.Or(region, cfg.Region)
-	bucket := s3Bucket{s3.NewFromConfig(cfg, tune), &name}
-	if direct, ok := bucket.direct(ctx); ok {
-		return direct, nil
-	}
-	return bucket, nil
+	return s3Bucket{s3.NewFromConfig(cfg, tune), &name}, nil
 }
 
 // bucketRegion returns the region that a bucket is in, or "". S3 names it even when it refuses.

@@ -209,6 +209,7 @@ class Azure(Store):
             "AZURE_STORAGE_ACCOUNT": "owner",
             "AZURE_STORAGE_KEY": SECRET,
             "AZURE_STORAGE_DOMAIN": address or self.address,
+            "AZURE_STORAGE_PROTOCOL": "http",
             "AZURE_STORAGE_IS_LOCAL_EMULATOR": "true",
         }
 
