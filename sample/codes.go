@@ -31,8 +31,9 @@ func (r *reader) feedCodes(sink sketch.Sink) error {
 			break
 		}
 		if first := r.columns.slots[0]; len(r.columns.slots) == 1 && r.pass == nil {
+			n, err = first.Tally(r.rows, c.counts)
 			r.advance(n)
-			err = r.columns.failure(first, first.Tally(n, c.counts))
+			err = r.columns.failure(first, err)
 		} else {
 			var batch key.Batch
 			if batch, err = r.next(min(n, batchRows)); err == nil {

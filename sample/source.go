@@ -15,7 +15,7 @@ type source interface {
 	Ready() (int, error)
 	Dictionary() *key.Vector
 	Read(n int) (key.Vector, error)
-	Tally(n int, counts []uint32) error
+	Tally(most int, counts []uint32) (int, error)
 	Skip(n int64) error
 }
 
@@ -43,9 +43,9 @@ func (c *constant) Read(n int) (key.Vector, error) {
 	return v, nil
 }
 
-func (c *constant) Tally(n int, counts []uint32) error {
+func (c *constant) Tally(n int, counts []uint32) (int, error) {
 	counts[0] += uint32(n)
-	return nil
+	return n, nil
 }
 
 // slot is a reusable place for one of the columns that are read side by side.

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -33,6 +34,7 @@ type Cursor struct {
 	definitions, repetitions hybrid
 	coded                    bool
 	codes                    hybrid
+	tuples                   tuples
 	values                   valueDecoder
 
 	dictionary       key.Vector
@@ -203,16 +205,34 @@ func (c *Cursor) present(n int) (int, error) {
 	return c.definitions.count(n, c.leaf.maxDefinition)
 }
 
-// Tally takes n ready values that refer to the Dictionary and adds one to
-// counts at each one's place in it. The last count, one past those, is NULL's.
-func (c *Cursor) Tally(n int, counts []uint32) error {
-	present, err := c.present(n)
-	if err != nil {
-		return err
-	}
+// Tally takes up to the given number of values, for as long as they refer to the
+// Dictionary, and returns how many. It adds one to counts at each one's place
+// in it. The last count, one past those, is NULL's.
+func (c *Cursor) Tally(most int, counts []uint32) (taken int, err error) {
 	null := len(counts) - 1
-	counts[null] += uint32(n - present)
-	return c.codes.tally(present, counts[:null])
+	defer func() { err = cmp.Or(err, c.tuples.flush(counts[:null])) }()
+	for taken < most {
+		n, err := c.Ready()
+		if err != nil || !c.coded {
+			return taken, err
+		}
+		if taken == 0 || c.codes.width != c.tuples.width {
+			if err := c.tuples.flush(counts[:null]); err != nil {
+				return taken, err
+			}
+			c.tuples.suit(c.codes.width, most-taken)
+		}
+		n = min(n, most-taken)
+		present, err := c.present(n)
+		if err == nil {
+			counts[null] += uint32(n - present)
+			err = c.codes.tally(present, counts[:null], &c.tuples)
+		}
+		if taken += n; err != nil {
+			return taken, err
+		}
+	}
+	return taken, nil
 }
 
 // ReadPresent takes n ready values and returns those that are not NULL.

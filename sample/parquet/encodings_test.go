@@ -129,7 +129,7 @@ func FuzzHybrid(f *testing.F) {
 				t.Fatal(err)
 			}
 			tallier, counter, got := start, start, make([]uint32, len(want))
-			if err := tallier.tally(len(rest), got); (err == nil) != fits || fits && !slices.Equal(got, want) {
+			if err := tally(&tallier, len(rest), got, 1<<16); (err == nil) != fits || fits && !slices.Equal(got, want) {
 				t.Fatalf("%v is tallied as %v: %v", rest, got, err)
 			}
 			if n, err := counter.count(len(rest), top); err != nil || n != tops {

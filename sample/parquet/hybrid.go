@@ -110,15 +110,10 @@ func (h *hybrid) skip(n int) error {
 	return nil
 }
 
-// leastByBytes is how many values it takes to pay for counting the bytes that hold them.
-const leastByBytes = 4096
-
-// tally adds one to counts[v] for each of the next n values. A repeated run
-// costs one addition, and so does a byte, if values do not straddle bytes.
-func (h *hybrid) tally(n int, counts []uint32) error {
+// tally adds one to counts[v] for each of the next n values, or leaves that pending
+// in t, which suits their width. A repeated run costs one addition.
+func (h *hybrid) tally(n int, counts []uint32, t *tuples) error {
 	var buf [512]uint32
-	var bytes kernel.ByteCounts
-	byBytes := n >= leastByBytes && bits.OnesCount(h.width) == 1 && h.width <= 8
 	for n > 0 {
 		if err := h.nextRun(); err != nil {
 			return err
@@ -131,9 +126,9 @@ func (h *hybrid) tally(n int, counts []uint32) error {
 			}
 			counts[h.repeated] += uint32(take)
 			h.left -= take
-		case byBytes && h.at%8 == 0 && take >= 8:
-			take &^= 7
-			bytes.Add(h.packed[h.at/8*h.width:][:uint(take)/8*h.width])
+		case t.each > 0 && h.at%8 == 0 && take >= 8:
+			take = min(take&^7, len(buf)*int(t.each))
+			t.add(h.packed[h.at/8*h.width:], take, buf[:])
 			h.left, h.at = h.left-take, h.at+uint(take)
 		default:
 			take = min(take, len(buf))
@@ -143,23 +138,6 @@ func (h *hybrid) tally(n int, counts []uint32) error {
 			kernel.Histogram(counts, buf[:take])
 		}
 		n -= take
-	}
-	if byBytes {
-		return tallyBytes(bytes.Totals(), h.width, counts)
-	}
-	return nil
-}
-
-// tallyBytes adds to counts the values that some bytes hold, given how often each byte occurred.
-func tallyBytes(totals []uint32, width uint, counts []uint32) error {
-	for shift := uint(0); shift < 8; shift += width {
-		for b, n := range totals {
-			if code := b >> (shift % 8) & (1<<(width%16) - 1); code < len(counts) {
-				counts[code] += n
-			} else if n > 0 {
-				return errBadCode
-			}
-		}
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 
 // randomRuns returns values below size, and their encoding in runs of both kinds and any length.
 func randomRuns(rng *rand.Rand, width uint, size int32) (values []int32, data []byte) {
-	for longest := 1 << rng.IntN(9); len(values) < 3*leastByBytes; {
+	for longest := 1 << rng.IntN(9); len(values) < 3*4096; {
 		count := 1 + rng.IntN(longest)
 		if rng.IntN(2) == 0 {
 			v := rng.Int32N(size)
@@ -34,9 +34,16 @@ func randomRuns(rng *rand.Rand, width uint, size int32) (values []int32, data []
 	return values, slices.Grow(data, padding)
 }
 
+// tally counts n codes as it would in a chunk of the given size.
+func tally(h *hybrid, n int, counts []uint32, chunk int) error {
+	var t tuples
+	t.suit(h.width, chunk)
+	return errors.Join(h.tally(n, counts, &t), t.flush(counts))
+}
+
 func TestRunsAreCountedInAnySteps(t *testing.T) {
 	for seed := range uint64(400) {
-		rng, width := rand.New(rand.NewPCG(seed, 0)), uint(1+seed%10)
+		rng, width := rand.New(rand.NewPCG(seed, 0)), uint(1+seed%17)
 		size := int32(2 + rng.IntN(1<<width-1))
 		values, data := randomRuns(rng, width, size)
 		codes, levels := hybrid{data: data, width: width}, hybrid{data: data, width: width}
@@ -47,13 +54,13 @@ func TestRunsAreCountedInAnySteps(t *testing.T) {
 				want[v]++
 			}
 			present, err := levels.count(n, uint32(size-1))
-			if err := errors.Join(err, codes.tally(n, got)); err != nil || !slices.Equal(got, want) || present != int(want[size-1]) {
+			if err := errors.Join(err, tally(&codes, n, got, rng.IntN(1<<rng.IntN(19)))); err != nil || !slices.Equal(got, want) || present != int(want[size-1]) {
 				t.Fatalf("seed %d: counts %v and %d, want %v; error %v", seed, got, present, want, err)
 			}
 			rest = rest[n:]
 		}
 		short := hybrid{data: data, width: width}
-		if err := short.tally(len(values), make([]uint32, slices.Max(values))); !errors.Is(err, errBadCode) {
+		if err := tally(&short, len(values), make([]uint32, slices.Max(values)), 1<<rng.IntN(19)); !errors.Is(err, errBadCode) {
 			t.Fatalf("seed %d: a code past the dictionary gives the error %v", seed, err)
 		}
 	}

@@ -60,7 +60,7 @@ func Gather[T any](dst, values []T, places []uint32) {
 }
 
 // Histogram adds one to counts at each of the places.
-func Histogram(counts, places []uint32) {
+func Histogram[T uint16 | uint32](counts []uint32, places []T) {
 	i := 0
 	for ; i < len(places)-3; i += 4 {
 		counts[places[i]]++

@@ -71,16 +71,17 @@ func Max(values []uint32) uint32 {
 	return most
 }
 
-// Drain adds each counter of src to that of dst, and zeroes it.
-func Drain(dst, src []uint32) {
+// Drain adds each counter of src to that of dst, and zeroes it. It returns their sum.
+func Drain(dst, src []uint32) (sum uint32) {
 	dst = dst[:len(src)]
 	i := vectorRows(len(src))
 	if i > 0 {
-		drain(&dst[0], &src[0], i)
+		sum = drain(&dst[0], &src[0], i)
 	}
 	for ; i < len(src); i++ {
-		dst[i], src[i] = dst[i]+src[i], 0
+		dst[i], src[i], sum = dst[i]+src[i], 0, sum+src[i]
 	}
+	return sum
 }
 
 // Extend widens integers into dst, which must be as long.

@@ -62,26 +62,30 @@ rows:
 	ADDQ    $64, SI
 	SUBQ    $16, CX
 	JNZ     rows
-	GREATEST
+	REDUCE(VPMAXUD)
 	MOVL    AX, ret+16(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·drain(SB), NOSPLIT, $0-24
+TEXT ·drain(SB), NOSPLIT, $0-28
 	MOVQ   dst+0(FP), DI
 	MOVQ   src+8(FP), SI
 	MOVQ   n+16(FP), CX
+	VPXORD Z0, Z0, Z0
 	VPXORD Z1, Z1, Z1
 
 rows:
-	VMOVDQU32 (SI), Z0
-	VPADDD    (DI), Z0, Z0
-	VMOVDQU32 Z0, (DI)
+	VMOVDQU32 (SI), Z2
+	VPADDD    Z2, Z0, Z0
+	VPADDD    (DI), Z2, Z2
+	VMOVDQU32 Z2, (DI)
 	VMOVDQU32 Z1, (SI)
 	ADDQ      $64, SI
 	ADDQ      $64, DI
 	SUBQ      $16, CX
 	JNZ       rows
+	REDUCE(VPADDD)
+	MOVL      AX, ret+24(FP)
 	VZEROUPPER
 	RET
 

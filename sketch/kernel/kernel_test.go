@@ -52,7 +52,7 @@ func results(seed uint64) map[string]any {
 		"SparkLongs":        onto(func(h []uint32) { SparkLongs(h, words) }),
 		"SparkStrings":      onto(func(h []uint32) { SparkStrings(h, data, spans) }),
 		"Fill":              onto(func(h []uint32) { Fill(h, 42) }),
-		"Drain":             [][]uint32{onto(func(h []uint32) { Drain(h, drained) }), drained},
+		"Drain":             [][]uint32{onto(func(h []uint32) { drained = append(drained, Drain(h, drained)) }), drained},
 		"Below":             Below(make([]uint32, n), hashes, rng.Uint64()),
 		"Max":               Max(seeds),
 		"Extend":            wide,

@@ -45,7 +45,7 @@ func count(c *Counter, hashes *uint64, spark, weights *uint32, n int, divisor, i
 func greatest(values *uint32, n int) uint32
 
 //go:noescape
-func drain(dst, src *uint32, n int)
+func drain(dst, src *uint32, n int) uint32
 
 //go:noescape
 func extend(dst *int64, src *int32, n int)

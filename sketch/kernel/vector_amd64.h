@@ -10,16 +10,16 @@
 	VPINSRQ $1, AX, x, x; \
 	VPMOVZXBD x, z
 
-// GREATEST puts in AX the greatest of the 32-bit lanes of Z0. It uses Z1.
-#define GREATEST \
+// REDUCE puts in AX the result of op over the 32-bit lanes of Z0. It uses Z1.
+#define REDUCE(op) \
 	VEXTRACTI64X4 $1, Z0, Y1; \
-	VPMAXUD Y1, Y0, Y0; \
+	op Y1, Y0, Y0; \
 	VEXTRACTI128 $1, Y0, X1; \
-	VPMAXUD X1, X0, X0; \
+	op X1, X0, X0; \
 	VPSHUFD $0x4e, X0, X1; \
-	VPMAXUD X1, X0, X0; \
+	op X1, X0, X0; \
 	VPSHUFD $0xb1, X0, X1; \
-	VPMAXUD X1, X0, X0; \
+	op X1, X0, X0; \
 	VMOVD X0, AX
 
 // AT_MOST sets K1 for the lanes of a and b that do not exceed a limit.

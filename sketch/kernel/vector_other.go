@@ -18,7 +18,7 @@ func passing(dst *uint32, pass *byte, n int) int                             { p
 func pmod(hashes *uint32, n int, divisor, inverse float64)                   { panic(noVectors) }
 func below(dst *uint32, hashes *uint64, n int, limit uint64) int             { panic(noVectors) }
 func greatest(values *uint32, n int) uint32                                  { panic(noVectors) }
-func drain(dst, src *uint32, n int)                                          { panic(noVectors) }
+func drain(dst, src *uint32, n int) uint32                                   { panic(noVectors) }
 func extend(dst *int64, src *int32, n int)                                   { panic(noVectors) }
 func above(places, values, counts *uint32, n int, limit uint32) int          { panic(noVectors) }
 func bounds(words *int64, n int) (low, high int64)                           { panic(noVectors) }
