@@ -30,7 +30,8 @@ func (c *converter) apply(v *key.Vector) key.Vector {
 		out.Index = c.places[:v.Len()]
 	default:
 		c.index = kernel.Resize(c.index, len(v.Index)+1) // never nil
-		out.Index = pick(c.index, c.places, v.Index)
+		out.Index = c.index[:len(v.Index)]
+		kernel.Gather(out.Index, c.places, v.Index)
 	}
 	return out
 }

@@ -50,10 +50,11 @@ type pool[T any] struct {
 	workers sync.WaitGroup
 
 	mu                      sync.Mutex
-	progress                sync.Cond // broadcast when a task ends
+	progress                sync.Cond // broadcast when a task ends or is committed
 	running                 []bool
 	tasks, taken, committed int
 	waiting                 map[int]outcome[T]
+	committing              bool // whether a worker is
 	err                     error
 }
 
@@ -104,7 +105,8 @@ func (p *pool[T]) take(worker int) (task int, ok bool) {
 	return 0, false
 }
 
-// finish commits a task, and those that waited for it, if its turn has come.
+// finish commits the tasks whose turn has come, unless another worker is at
+// it. That one then goes on, with what it commits to in its core's cache.
 func (p *pool[T]) finish(worker, task int, o outcome[T]) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -112,16 +114,24 @@ func (p *pool[T]) finish(worker, task int, o outcome[T]) {
 	if o.err == nil {
 		p.observe(worker, o.result)
 	}
-	p.waiting[task] = o
+	if p.waiting[task] = o; p.committing {
+		return
+	}
+	p.committing = true
+	defer func() { p.committing = false }()
 	for o, ok := p.waiting[p.committed]; ok; o, ok = p.waiting[p.committed] {
-		delete(p.waiting, p.committed)
-		if p.err = o.err; p.err == nil {
-			p.err = p.commit(p.committed, o.result)
+		task := p.committed
+		delete(p.waiting, task)
+		if o.err == nil {
+			p.mu.Unlock()
+			o.err = p.commit(task, o.result)
+			p.mu.Lock()
 		}
-		if p.err != nil {
+		if p.err = o.err; p.err != nil {
 			p.cancel()
 			return
 		}
 		p.committed++
+		p.progress.Broadcast()
 	}
 }

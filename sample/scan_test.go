@@ -249,3 +249,34 @@ func TestDamageNeverLosesRows(t *testing.T) {
 		t.Errorf("only %d of 600 damaged files were refused", failures)
 	}
 }
+
+// A wide file's rows are sized from its footer, or else from little of each page.
+func TestWideRowsAreSizedClosely(t *testing.T) {
+	const columns, rows = 120, 3000
+	rng, schema := rand.New(rand.NewPCG(1, 2)), parquet.Group{}
+	for c := range columns {
+		schema[fmt.Sprintf("c%03d", c)] = parquet.Optional(parquet.String())
+	}
+	var all []map[string]any
+	varying := 0
+	for range rows {
+		row := map[string]any{}
+		for c := range columns {
+			if length := c%13 + rng.IntN(1+c%5*9); rng.IntN(10) >= c%4 {
+				row[fmt.Sprintf("c%03d", c)] = strings.Repeat("x", length)
+				varying += (length + 7) &^ 7
+			}
+		}
+		all = append(all, row)
+	}
+	path := filepath.Join(t.TempDir(), "wide.parquet")
+	write(t, path, all, parquet.NewSchema("wide", schema))
+	table, err := sample.Scan(t.Context(), sample.Options{Keys: []string{"c001"}}, path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := 4 + 16 + 8*columns + float64(varying)/rows
+	if got := table.Keys[0].Record.Bytes(); math.Abs(got/want-1) > 0.02 || table.BytesRead > table.Bytes/10 {
+		t.Errorf("a record has %.0f bytes, want %.0f; %d of %d bytes were read", got, want, table.BytesRead, table.Bytes)
+	}
+}

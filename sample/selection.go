@@ -71,17 +71,10 @@ func (r *reader) next(n int) (key.Batch, error) {
 				batch[i].Index = selected
 			} else {
 				s.index = kernel.Resize(s.index, batchRows)[:len(selected)]
-				batch[i].Index = pick(s.index, index, selected)
+				kernel.Gather(s.index, index, selected)
+				batch[i].Index = s.index
 			}
 		}
 	}
 	return batch, err
-}
-
-func pick(dst, values, places []uint32) []uint32 {
-	dst = dst[:len(places)]
-	for i, at := range places {
-		dst[i] = values[at]
-	}
-	return dst
 }

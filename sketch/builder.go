@@ -284,9 +284,7 @@ func (b *Builder) flushSample() {
 	b.sampled.reset()
 	b.shown = 0
 	b.setLimit(limit)
-	b.profile.mu.Lock()
-	held := b.profile.sample.nameBytes
-	b.profile.mu.Unlock()
+	held := int(b.profile.sampleNames.Load())
 	// A flush copies all of the sample, so long keys must not cause many.
 	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -38,19 +39,18 @@ type sighting struct {
 type Heavy struct {
 	list[sighting] // one for each block that named a key
 	slack          int64
+	ends           []uint32 // of the names at hand
 }
 
 // addAll names every row of a batch, where there is no slack and the rows have been counted by key already.
 func (h *Heavy) addAll(batch key.Batch, hashes []uint64, weights []uint32) {
-	at, names := len(h.entries), h.names
-	h.entries = slices.Grow(h.entries, len(hashes))[:at+len(hashes)]
-	for row, hash := range hashes {
+	at, start := len(h.entries), uint32(len(h.names))
+	h.entries, h.ends = slices.Grow(h.entries, len(hashes))[:at+len(hashes)], kernel.Resize(h.ends, len(hashes))
+	h.names = batch.AppendNames(h.names, h.ends)
+	for row, end := range h.ends {
 		e := &h.entries[at+row]
-		e.hash, e.start, e.value = hash, uint32(len(names)), sighting{rows: int64(weights[row])}
-		names = batch.AppendName(names, row)
-		e.end = uint32(len(names))
+		e.hash, e.start, e.end, e.value, start = hashes[row], start, end, sighting{rows: int64(weights[row])}, end
 	}
-	h.names = names
 }
 
 var spareHeavy = sync.Pool{New: func() any { return new(Heavy) }}

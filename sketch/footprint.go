@@ -23,10 +23,10 @@ func (b *Builder) Footprint() Footprint {
 	return size
 }
 
-// Footprint also counts the Sampler. It must not be called during [Sampler.Add].
+// Footprint also counts the Sampler.
 func (o *Observer) Footprint() Footprint {
 	size := o.Builder.Footprint()
-	size.Shared += o.sampler.named.footprint() + o.sampler.traced.footprint()
+	size.Shared += int(o.sampler.size.Load())
 	return size
 }
 
@@ -36,9 +36,7 @@ func (r *Recounter) Footprint() Footprint {
 }
 
 func (p *Profile) footprint() int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.sample.footprint() + cap(p.sample.spareNames) + p.candidates.footprint() + kernel.Footprint(p.counters.bySpark)
+	return int(p.sampleSize.Load()+p.candidatesSize.Load()) + kernel.Footprint(p.counters.bySpark)
 }
 
 func (l *list[T]) footprint() int { return kernel.Footprint(l.entries) + cap(l.names) }

@@ -45,13 +45,18 @@ type Profile struct {
 	limit      atomic.Uint64 // of the hashes that the key sample wants, for builders to read without the lock
 	builders   atomic.Int32  // that are open
 
+	// What the key sample and the candidates hold, for builders to read without a lock.
+	sampleSize, candidatesSize, sampleNames atomic.Int64
+
+	listing    sync.Mutex // guards candidates
+	candidates candidates
+
 	mu          sync.Mutex
 	rows, nulls int64
 	counters    countMin[int64]
 	hll         *hyperloglog.Sketch // of the keys that have no NULL
 	sample      keySample
-	census      *census // while Builders of many keys are open
-	candidates  candidates
+	census      *census      // while Builders of many keys are open
 	recounted   tally[int64] // exact counts from a second pass
 	inferred    *inference   // nil unless the rows above are a sample
 }
@@ -123,13 +128,14 @@ func (p *Profile) nullName() key.Name { return make(key.Name, len(p.Types)) }
 // the calls in the order of the rows. It uses h up, and fails if the keys are too
 // long to hold.
 func (p *Profile) AddHeavy(h *Heavy, group int64) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.listing.Lock()
+	defer p.listing.Unlock()
 	p.candidates.addHeavy(h, group)
+	p.candidatesSize.Store(int64(p.candidates.footprint()))
 	h.clear()
 	h.slack = 0
 	spareHeavy.Put(h)
-	if p.sample.nameBytes+len(p.candidates.names) > maxNameBytes {
+	if int(p.sampleNames.Load())+len(p.candidates.names) > maxNameBytes {
 		return errKeysTooLong
 	}
 	return nil
@@ -140,6 +146,8 @@ func (p *Profile) addSample(counts list[int64], limit uint64) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sample.merge(counts, limit)
+	p.sampleNames.Store(int64(p.sample.nameBytes))
+	p.sampleSize.Store(int64(p.sample.footprint() + cap(p.sample.spareNames)))
 	return p.lowerLimit(p.sample.limit)
 }
 

@@ -37,8 +37,9 @@ type Frame struct {
 // The rows of a window may be all alike, so every error is judged by how much
 // neighbouring windows differ, and never as if the rows were independent.
 type Sampler struct {
-	profile *Profile // of the windows' rows
-	known   *Profile // of the rows outside the frame
+	size    atomic.Int64 // its footprint, for Observers to read
+	profile *Profile     // of the windows' rows
+	known   *Profile     // of the rows outside the frame
 	frame   Frame
 
 	windows, read int64
@@ -167,6 +168,7 @@ func (s *Sampler) Add(part Part, o Observation) error {
 	if len(s.named.entries) > 2*maxCandidates {
 		s.named.keep(func(e *entry[namedKey]) bool { return s.profile.candidates.find(e.hash) != nil })
 	}
+	s.size.Store(int64(s.named.footprint() + s.traced.footprint()))
 	return err
 }
 

@@ -123,10 +123,7 @@ func (c *columnTest) Apply(columns []key.Vector, pass []byte) {
 		c.test.apply(&v.Values, c.passes)
 		c.passes = append(c.passes, bit(c.nullsPass))
 	}
-	passes, pass := c.passes, pass[:len(v.Index)]
-	for row, i := range v.Index {
-		pass[row] = passes[i]
-	}
+	kernel.Gather(pass, c.passes, v.Index)
 }
 
 // pair compares two columns.

@@ -27,7 +27,10 @@ type comparedTo struct {
 	t     key.Type
 	value key.Value
 	holds outcomes
+
 	ranks []int64
+	tied  []byte
+	ties  []uint32
 }
 
 func (c *comparedTo) between(low, high key.Value) Verdict {
@@ -49,17 +52,18 @@ func (c *comparedTo) apply(values *key.Values, pass []byte) {
 	var own int64
 	if !c.t.IsWideDecimal() {
 		own = key.BytesRank([]byte(c.value.Bytes))
-		for i := range c.ranks {
-			c.ranks[i] = key.BytesRank(values.Bytes(i))
+		data, ranks := values.Data, c.ranks[:len(values.Spans)]
+		for i, span := range values.Spans {
+			ranks[i] = key.BytesRank(data[span.Start:span.End])
 		}
 	} else {
 		clear(c.ranks)
 	}
 	c.applyToRanks(c.ranks, own, pass)
-	for i, rank := range c.ranks {
-		if rank == own {
-			pass[i] = bit(c.holds[c.t.Compare(values.At(i), c.value)+1])
-		}
+	c.tied, c.ties = kernel.Resize(c.tied, len(c.ranks)), kernel.Resize(c.ties, len(c.ranks))
+	kernel.Within(c.tied, c.ranks, own, 0)
+	for _, i := range kernel.Passing(c.ties, c.tied) {
+		pass[i] = bit(c.holds[c.t.Compare(values.At(int(i)), c.value)+1])
 	}
 }
 
@@ -96,6 +100,7 @@ type among struct {
 	t       key.Type
 	values  []key.Value
 	negated bool
+	words   []int64 // the same values, if they are words, in the order of their bits
 
 	sieve  kernel.Sieve
 	hashes []uint64
@@ -111,6 +116,7 @@ func newAmong(t key.Type, values []key.Value, negated bool) *among {
 	for _, hash := range a.hash(&listed) {
 		a.sieve.Add(hash)
 	}
+	a.words = slices.Sorted(slices.Values(listed.Words))
 	return a
 }
 
@@ -131,7 +137,12 @@ func (a *among) between(low, high key.Value) Verdict {
 func (a *among) apply(values *key.Values, pass []byte) {
 	fill(pass, a.negated)
 	for _, i := range a.sieve.Likely(a.hash(values)) {
-		_, found := slices.BinarySearchFunc(a.values, values.At(int(i)), a.t.Compare)
+		var found bool
+		if a.t.IsBytes() {
+			_, found = slices.BinarySearchFunc(a.values, values.At(int(i)), a.t.Compare)
+		} else {
+			_, found = slices.BinarySearch(a.words, values.Words[i])
+		}
 		pass[i] = bit(found != a.negated)
 	}
 }

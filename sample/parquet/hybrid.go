@@ -189,7 +189,7 @@ func (h *hybrid) countShortRuns(n int) (left, ones int) {
 		header := int(data[at])
 		count, packed := header>>1, -(header & 1)
 		values, size := count+7*count&packed, 1+(count-1)&packed
-		word := binary.LittleEndian.Uint64(data[at+1:at+9]) & (1<<(8*size%64) - 1)
+		word := binary.LittleEndian.Uint64(data[at+1:at+9:at+9]) & (1<<(8*size%64) - 1)
 		if header >= 0x80 || size > 7 || values > n {
 			break
 		}

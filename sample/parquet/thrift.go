@@ -44,6 +44,11 @@ type columnMetaData struct {
 	DataPageOffset   int64                   `thrift:"9,required"`
 	DictionaryOffset int64                   `thrift:"11,optional"`
 	Statistics       statistics              `thrift:"12,optional"`
+	Sizes            sizeStatistics          `thrift:"16,optional"`
+}
+
+type sizeStatistics struct {
+	Bytes int64 `thrift:"1,optional"` // of all the byte strings, decoded
 }
 
 type statistics struct {

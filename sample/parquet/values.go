@@ -137,7 +137,7 @@ func (d *valueDecoder) readPrefixed(n int) (key.Values, error) {
 		if start > len(data) {
 			return key.Values{}, errShortPage
 		}
-		end = start + int(binary.LittleEndian.Uint32(data[end:start]))
+		end = start + int(binary.LittleEndian.Uint32(data[end:end+4:end+4])) // a fixed capacity spares the address a mask
 		spans[i] = key.Span{Start: uint32(start), End: uint32(end)}
 	}
 	if end > len(data) {
@@ -159,7 +159,7 @@ func locateAlike(spans []key.Span, data []byte) (i, end int) {
 			usual = size
 		}
 		from := i
-		for ; i < len(spans) && end <= len(data)-4 && int(binary.LittleEndian.Uint32(data[end:end+4])) == usual; i++ {
+		for ; i < len(spans) && end <= len(data)-4 && int(binary.LittleEndian.Uint32(data[end:end+4:end+4])) == usual; i++ {
 			spans[i] = key.Span{Start: uint32(end + 4), End: uint32(end + 4 + usual)}
 			end += 4 + usual
 		}

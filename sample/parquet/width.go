@@ -18,6 +18,8 @@ const (
 	// A page's start is at most mostSkim bytes. In a wide file, where errors
 	// cancel out, the columns share fileSkim, down to leastSkim.
 	mostSkim, fileSkim, leastSkim = 68 << 10, 1 << 20, 12 << 10
+	// wideFile is the number of columns from which the footer's sizes will do.
+	wideFile = 64
 )
 
 // RowBytes returns the size of a Spark row, or a struct in one, that has the
@@ -188,6 +190,9 @@ func (r *Ruler) strings(n *Node) (float64, error) {
 	if err != nil || chunk.Nulls == chunk.Values {
 		return 0, err
 	}
+	if each, known := r.declaredWidth(chunk); known {
+		return each * (1 - float64(chunk.Nulls)/float64(chunk.Values)), nil
+	}
 	if err := r.sample(n); err != nil || r.present == 0 {
 		return 0, err
 	}
@@ -195,6 +200,24 @@ func (r *Ruler) strings(n *Node) (float64, error) {
 		return r.bytes / r.present * (1 - float64(chunk.Nulls)/float64(chunk.Values)), nil
 	}
 	return r.bytes / max(r.rows, 1), nil
+}
+
+// declaredWidth returns the mean of [ValueBytes] for a column of a wide file, if the
+// footer has the total length. That leaves the padding to be guessed, to within 3.5 bytes.
+func (r *Ruler) declaredWidth(chunk Chunk) (float64, bool) {
+	meta := &r.Footer.groups[r.Group].Columns[chunk.Leaf.index].MetaData
+	total, present := meta.Sizes.Bytes, chunk.Values-chunk.Nulls
+	switch mean := float64(total) / float64(present); {
+	case len(r.Footer.Schema.Leaves) < wideFile || chunk.Leaf.maxRepetition > 0 || chunk.Leaf.Type.Kind == key.Decimal,
+		chunk.Nulls < 0 || total <= 0 || mean > valueLimit:
+		return 0, false
+	case total%present == 0: // as a rule, all are of one length
+		return float64(ValueBytes(chunk.Leaf.Type, int(total/present))), true
+	case len(meta.Statistics.Min) == 0 && mean < 32: // empty strings take no padding
+		return 0, false
+	default:
+		return max(8, mean+3.5), true
+	}
 }
 
 // sample reads the start of a node's first leaf.

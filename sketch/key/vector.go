@@ -129,6 +129,28 @@ func (b Batch) AppendName(dst Name, row int) Name {
 	return dst
 }
 
+// AppendNames appends every row's key to dst, and stores where each ends.
+func (b Batch) AppendNames(dst Name, ends []uint32) Name {
+	switch v := &b[0]; {
+	case len(b) > 1 || v.Index != nil:
+		for row := range ends {
+			dst = b.AppendName(dst, row)
+			ends[row] = uint32(len(dst))
+		}
+	case len(v.Spans) > 0:
+		for row := range ends {
+			dst = dst.appendBytes(v.Bytes(row))
+			ends[row] = uint32(len(dst))
+		}
+	default:
+		for row, w := range v.Words[:len(ends)] {
+			dst = dst.appendWord(w)
+			ends[row] = uint32(len(dst))
+		}
+	}
+	return dst
+}
+
 // HasNull reports whether a row has a NULL in any column.
 func (b Batch) HasNull(row int) bool {
 	for c := range b {
