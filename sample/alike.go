@@ -22,10 +22,8 @@ const (
 	alikeWindow = 1 << 16
 	// Rows vary enough once under alikeEnough of them agree.
 	alikeEnough = 0.01
-	// firstSalts is how many columns are tried before all are. One is usually enough.
+	// firstSalts is how many columns are tried before all are.
 	firstSalts = 8
-	// A salt is first sought in skimBytes for each row of a page, if that comes to at most mostSkim.
-	skimBytes, mostSkim = 9, 256 << 10
 )
 
 // MeasureAlike sets [sketch.Profile.Alike] for a heavy key of the k'th profile,
@@ -133,43 +131,9 @@ func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *ro
 	})
 	hashes := make([]uint64, len(rows))
 	for k := 1; k < len(keys) && err == nil && commonest(hashes) >= alikeEnough; k++ {
-		// The rows are often among the first of a page that is far longer.
 		var salts []uint64
-		if columns.skim = skimBytes * int(rows[len(rows)-1]+1); columns.skim <= mostSkim {
-			salts, err = columns.hashesAt(plan, file, at, k, rows)
-		}
-		if columns.skim = 0; len(salts) < len(rows) {
-			salts, err = columns.hashesAt(plan, file, at, k, rows)
-		}
+		salts, err = columns.hashesAt(plan, file, at, k, rows)
 		kernel.LinkAll(hashes, salts)
 	}
 	return hashes, err
-}
-
-// hashesAt returns the hashes of a plan's k'th key in some rows of a row group, or in those before an error.
-func (l *lockstep) hashesAt(p *Plan, file *openFile, group, k int, rows []int64) (hashes []uint64, err error) {
-	pc := piece{group: group, first: rows[0], rows: int(rows[len(rows)-1]-rows[0]) + 1}
-	err = l.eachHash(p, file, pc, k, nil, p.storedTypes(k), func(row int64, hash uint64) bool {
-		if row == rows[len(hashes)] {
-			hashes = append(hashes, hash)
-		}
-		return true
-	})
-	return hashes, err
-}
-
-// eachHash visits the hash of a plan's k'th key in each row of a piece, until visit returns false.
-func (l *lockstep) eachHash(p *Plan, file *openFile, pc piece, k int, c casts, types key.Types, visit func(row int64, hash uint64) bool) error {
-	hasher, hashes := key.NewHasher(types), make([]uint64, batchRows)
-	return l.eachBatch(p, file, pc, p.keyColumns[k], func(batch key.Batch, done int) bool {
-		hashes := hashes[:batch.Rows()]
-		c.apply(batch)
-		hasher.Hash(hashes, batch)
-		for row, hash := range hashes {
-			if !visit(pc.first+int64(done+row), hash) {
-				return false
-			}
-		}
-		return true
-	})
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
@@ -33,9 +32,6 @@ const (
 	flushBytes = 8 << 20
 	flushRows  = 1 << 31
 )
-
-// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
-const censusStep = ExactKeys / 4
 
 var errKeysTooLong = fmt.Errorf("the key's values are too long: those to keep exceed %d MiB", maxNameBytes>>20)
 
@@ -75,25 +71,6 @@ func (p *Profile) NewBuilder() *Builder {
 	return &Builder{
 		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters), heavy: new(Heavy),
 		counters: counters, limit: math.MaxUint64, deferring: true, flushAt: flushBytes,
-	}
-}
-
-// setLimit takes up the key sample's limit.
-func (b *Builder) setLimit(limit uint64) {
-	if b.limit = limit; limit < math.MaxUint64 {
-		b.stopDeferring()
-	}
-}
-
-func (b *Builder) stopDeferring() {
-	b.sketchDeferred()
-	b.deferring = false
-}
-
-func (b *Builder) sketchDeferred() {
-	for i := 0; b.deferring && i < len(b.sampled.entries); i++ {
-		e := &b.sampled.entries[i]
-		b.sketchKey(e.hash, b.sampled.name(e), e.value)
 	}
 }
 
@@ -151,10 +128,7 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		b.block.add(batch, hashes, spark, weights, weighted)
 	}
 	b.absorb(batch, hashes, weights)
-	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep {
-		b.setLimit(b.profile.addToCensus(keys[b.shown:]))
-		b.shown = len(keys)
-	}
+	b.showCensus()
 	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
@@ -180,47 +154,6 @@ func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32) {
 	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= b.flushAt {
 		b.flushSample()
 	}
-}
-
-// sample counts the given rows for the key sample, and overwrites the list.
-func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
-	t := &b.sampled
-	if len(t.entries) > 0 {
-		b.homes = kernel.Resize(b.homes, len(rows))
-		rows = countAtHome(t, hashes, weights, rows, b.homes)
-	}
-	for _, row := range rows {
-		n := t.find(hashes[row])
-		if n == nil {
-			n = t.insertRow(hashes[row], batch, row)
-		}
-		*n += int64(weights[row])
-	}
-}
-
-// countAtHome counts the rows whose keys are in the first slot that they could
-// be, and returns the others. Each loop is short and has no branch, so that
-// many of its cache misses overlap.
-func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32) []uint32 {
-	slots, entries := t.slots, t.entries
-	weights, homes = weights[:len(hashes)], homes[:len(rows)]
-	for i, row := range rows {
-		homes[i] = slots[hashes[row]&uint64(len(slots)-1)]
-	}
-	for i, row := range rows {
-		// Arithmetic stands in for comparisons, whose results would wait on one another.
-		e := &entries[homes[i]-uint32(-uint64(homes[i])>>63)]
-		difference := e.hash ^ hashes[row]
-		miss := (difference | -difference) >> 63
-		e.value += int64(uint64(weights[row]) & (miss - 1))
-		homes[i] = uint32(miss)
-	}
-	missed := 0
-	for i, row := range rows {
-		rows[missed] = row
-		missed += int(homes[i])
-	}
-	return rows[:missed]
 }
 
 // sketchKey adds a key, with the sum of its rows, to the count-min's second row and the HLL.
@@ -255,38 +188,6 @@ func (b *Builder) TakeHeavy() *Heavy {
 	heavy := b.heavy
 	b.heavy, b.handedOver = spareHeavy.Get().(*Heavy), b.handedOver+heavy.footprint()
 	return heavy
-}
-
-// sorters are shared by all Builders, since each is large and seldom in use.
-var sorters [4]sharedSorter
-
-type sharedSorter struct {
-	sync.Mutex
-	sorter
-}
-
-// takeSorter returns a sorter that the caller must unlock.
-func takeSorter() *sharedSorter {
-	for i := range sorters {
-		if sorters[i].TryLock() {
-			return &sorters[i]
-		}
-	}
-	sorters[0].Lock()
-	return &sorters[0]
-}
-
-func (b *Builder) flushSample() {
-	b.sketchDeferred()
-	s, limit := takeSorter(), b.profile.limit.Load()
-	limit = b.profile.addSample(s.sort(b.sampled.list, limit), limit)
-	s.Unlock()
-	b.sampled.reset()
-	b.shown = 0
-	b.setLimit(limit)
-	held := int(b.profile.sampleNames.Load())
-	// A flush copies all of the sample, so long keys must not cause many.
-	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
 }
 
 // Close implements [Sink].

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/auron/auron/sketch"
@@ -238,6 +239,34 @@ func TestAddDictionaryMatchesAdd(t *testing.T) {
 		}
 		if !reflect.DeepEqual(summary(whole), summary(byRow)) || !reflect.DeepEqual(whole.Top(0, 0), byRow.Top(0, 0)) {
 			t.Errorf("from %d: whole dictionaries give another result than rows", first)
+		}
+	}
+}
+
+func TestTiesAreListedInKeyOrder(t *testing.T) {
+	types, rng := key.Types{{Kind: key.String}}, rand.New(rand.NewPCG(5, 6))
+	for _, stem := range []string{"", "1234567", "a stem that is longer than a prefix "} {
+		var values key.Values
+		var texts []string
+		for _, i := range rng.Perm(20_000) {
+			texts = append(texts, stem+strconv.Itoa(i))
+			values.Append(types[0], key.Value{Bytes: texts[len(texts)-1]})
+		}
+		p := sketch.New([]string{"k"}, types, 8)
+		b := p.NewBuilder()
+		b.Begin(len(texts))
+		b.Add(key.Batch{{Values: values}}, nil)
+		b.End()
+		b.Close()
+		slices.Sort(texts)
+		for _, n := range []int{1, 2, 20, 800, 30_000} {
+			var got []string
+			for _, g := range p.Top(n, math.MaxInt64) {
+				got = append(got, types.Unpack(g.Name)[0].Bytes)
+			}
+			if !slices.Equal(got, texts[:min(n, len(texts))]) {
+				t.Errorf("the first %d of %q start with %q", n, stem, got[:min(len(got), 5)])
+			}
 		}
 	}
 }

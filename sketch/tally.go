@@ -233,3 +233,28 @@ func nthSmallest(values []uint64, n int) uint64 {
 		values = slices.DeleteFunc(values, func(v uint64) bool { return uint8(v>>shift) != digit })
 	}
 }
+
+// countAtHome counts the rows whose keys are in the first slot that they could
+// be, and returns the others. Each loop is short and has no branch, so that
+// many of its cache misses overlap.
+func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32) []uint32 {
+	slots, entries := t.slots, t.entries
+	weights, homes = weights[:len(hashes)], homes[:len(rows)]
+	for i, row := range rows {
+		homes[i] = slots[hashes[row]&uint64(len(slots)-1)]
+	}
+	for i, row := range rows {
+		// Arithmetic stands in for comparisons, whose results would wait on one another.
+		e := &entries[homes[i]-uint32(-uint64(homes[i])>>63)]
+		difference := e.hash ^ hashes[row]
+		miss := (difference | -difference) >> 63
+		e.value += int64(uint64(weights[row]) & (miss - 1))
+		homes[i] = uint32(miss)
+	}
+	missed := 0
+	for i, row := range rows {
+		rows[missed] = row
+		missed += int(homes[i])
+	}
+	return rows[:missed]
+}

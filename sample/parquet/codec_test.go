@@ -3,10 +3,13 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"runtime"
 	"slices"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/molecule-man/go-brrr"
 	"github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 )
@@ -77,4 +80,23 @@ func FuzzSnappyPrefix(f *testing.F) {
 			t.Fatalf("%q does not start %q: %v", got, data, err)
 		}
 	})
+}
+
+// A page may expand to far more than its header declares. That must not be found out by expanding it.
+func TestBrotliBombIsRefused(t *testing.T) {
+	var stored bytes.Buffer
+	w, err := brrr.NewWriter(&stored, 2)
+	for zeros, i := make([]byte, 1<<20), 0; i < 512 && err == nil; i++ {
+		_, err = w.Write(zeros)
+	}
+	if err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	err = decompress(format.Brotli, make([]byte, 1000), stored.Bytes())
+	runtime.ReadMemStats(&after)
+	if spent := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, errPageSize) || spent > 64<<20 {
+		t.Errorf("%d bytes take %d MiB, and give the error %v", stored.Len(), spent>>20, err)
+	}
 }

@@ -132,7 +132,7 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	h := &r.header
 	size := int(h.CompressedSize)
 	r.partial = nil
-	r.isCut = r.skim > 0 && int(h.UncompressedSize) > 2*r.skim && hasPrefix(r.chunk.codec)
+	r.isCut = r.skim > 0 && int(h.UncompressedSize) > 2*r.skim && hasPrefix(r.chunk.codec, h.encoding())
 	if r.isCut {
 		size = min(size, storedPrefix(r.chunk.codec, r.skim)+int(h.V2.RepetitionSize+h.V2.DefinitionSize))
 	}

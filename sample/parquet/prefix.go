@@ -26,8 +26,8 @@ func storedPrefix(codec format.CompressionCodec, n int) int {
 const prefixWindow = 16 << 20
 
 // hasPrefix reports whether the start of a page can be had without the rest.
-func hasPrefix(codec format.CompressionCodec) bool {
-	return codec == format.Uncompressed || codec == format.Snappy || codec == format.Zstd
+func hasPrefix(codec format.CompressionCodec, encoding format.Encoding) bool {
+	return encoding != format.ByteStreamSplit && (codec == format.Uncompressed || codec == format.Snappy || codec == format.Zstd)
 }
 
 // decompressPrefix expands as much of a page's start as src and dst allow.

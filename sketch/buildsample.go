@@ -1,0 +1,69 @@
+package sketch
+
+import (
+	"math"
+
+	"github.com/auron/auron/sketch/kernel"
+	"github.com/auron/auron/sketch/key"
+)
+
+// This file is how a Builder fills its share of the key sample.
+
+// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
+const censusStep = ExactKeys / 4
+
+// sample counts the given rows for the key sample, and overwrites the list.
+func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
+	t := &b.sampled
+	if len(t.entries) > 0 {
+		b.homes = kernel.Resize(b.homes, len(rows))
+		rows = countAtHome(t, hashes, weights, rows, b.homes)
+	}
+	for _, row := range rows {
+		n := t.find(hashes[row])
+		if n == nil {
+			n = t.insertRow(hashes[row], batch, row)
+		}
+		*n += int64(weights[row])
+	}
+}
+
+// showCensus lowers the limit by the keys that are new, once they are enough.
+func (b *Builder) showCensus() {
+	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep {
+		b.setLimit(b.profile.addToCensus(keys[b.shown:]))
+		b.shown = len(keys)
+	}
+}
+
+func (b *Builder) flushSample() {
+	b.sketchDeferred()
+	s, limit := takeSorter(), b.profile.limit.Load()
+	limit = b.profile.addSample(s.sort(b.sampled.list, limit), limit)
+	s.Unlock()
+	b.sampled.reset()
+	b.shown = 0
+	b.setLimit(limit)
+	held := int(b.profile.sampleNames.Load())
+	// A flush copies all of the sample, so long keys must not cause many.
+	b.flushAt, b.overflowed = max(flushBytes, held/2), b.overflowed || held > maxNameBytes
+}
+
+// setLimit takes up the key sample's limit.
+func (b *Builder) setLimit(limit uint64) {
+	if b.limit = limit; limit < math.MaxUint64 {
+		b.stopDeferring()
+	}
+}
+
+func (b *Builder) stopDeferring() {
+	b.sketchDeferred()
+	b.deferring = false
+}
+
+func (b *Builder) sketchDeferred() {
+	for i := 0; b.deferring && i < len(b.sampled.entries); i++ {
+		e := &b.sampled.entries[i]
+		b.sketchKey(e.hash, b.sampled.name(e), e.value)
+	}
+}
