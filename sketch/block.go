@@ -31,8 +31,7 @@ type block struct {
 }
 
 func newBlock(totals countMin[uint32]) block {
-	counts := new([cells]uint32)
-	return block{Counter: kernel.Counter{Cells: counts, Fine: totals.bySpark}, counts: counts, owners: new([cells]uint64), totals: totals.byHash}
+	return block{Counter: kernel.Counter{Fine: totals.bySpark}, totals: totals.byHash}
 }
 
 func (b *block) begin(rows int) { b.rows, b.Slack = rows, uint32(rows/blockShare) }
@@ -54,6 +53,10 @@ func (b *block) makeRoom(n int, weighted bool) {
 
 // add counts some rows, on the terms of [kernel.Counter.Add]. Unless weighted, each weight is one.
 func (b *block) add(batch key.Batch, hashes []uint64, spark, weights []uint32, weighted bool) {
+	if b.counts == nil { // small row groups and dense keys never come here
+		b.counts, b.owners = new([cells]uint32), new([cells]uint64)
+	}
+	b.Cells = b.counts
 	b.makeRoom(len(hashes), weighted)
 	b.Add(hashes, spark, weights)
 	for _, i := range b.findStrangers(b.Late, true) {
@@ -76,7 +79,7 @@ func (b *block) addToTotals(hashes []uint64, spark, weights []uint32) {
 	early, slack := len(b.Early), b.Slack
 	b.Cells, b.Slack, b.KeepWeights = b.totals, math.MaxUint32, false
 	b.Add(hashes, spark, weights)
-	b.Cells, b.Slack, b.Early = b.counts, slack, b.Early[:early]
+	b.Slack, b.Early = slack, b.Early[:early]
 }
 
 // evict moves a stranger's rows from its cell to the totals.

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -69,8 +70,13 @@ func ReadFooter(file io.ReaderAt, size int64) (*Footer, error) {
 	return &Footer{schema, len(data), meta.RowGroups, size, strings.HasPrefix(meta.CreatedBy, "parquet-cpp version")}, nil
 }
 
+// tails are reused, since most footers are a small part of one.
+var tails = sync.Pool{New: func() any { return new([tailGuess]byte) }}
+
 func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
-	tail := make([]byte, min(size, tailGuess))
+	buf := tails.Get().(*[tailGuess]byte)
+	defer tails.Put(buf)
+	tail := buf[:min(size, tailGuess)]
 	if err := readFull(file, tail, size-int64(len(tail))); err != nil {
 		return nil, err
 	}
@@ -92,7 +98,7 @@ func footerBytes(file io.ReaderAt, size int64) ([]byte, error) {
 	case length > footerLimit:
 		return nil, fmt.Errorf("the footer exceeds the limit of %d MiB", footerLimit>>20)
 	case length <= int64(len(tail)):
-		return tail[int64(len(tail))-length:], nil
+		return bytes.Clone(tail[int64(len(tail))-length:]), nil
 	}
 	data := make([]byte, length)
 	rest := data[:len(data)-len(tail)]
