@@ -129,11 +129,16 @@ func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *ro
 		}
 		return len(rows) < alikeRows && (len(rows) == 0 || row < rows[0]+alikeWindow)
 	})
+	if err != nil {
+		return nil, err
+	}
 	hashes := make([]uint64, len(rows))
-	for k := 1; k < len(keys) && err == nil && commonest(hashes) >= alikeEnough; k++ {
-		var salts []uint64
-		salts, err = columns.hashesAt(plan, file, at, k, rows)
+	for k := 1; k < len(keys) && commonest(hashes) >= alikeEnough; k++ {
+		salts, err := columns.hashesAt(plan, file, at, k, rows)
+		if err != nil {
+			return nil, err
+		}
 		kernel.LinkAll(hashes, salts)
 	}
-	return hashes, err
+	return hashes, nil
 }

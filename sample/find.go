@@ -12,7 +12,7 @@ import (
 
 // finder looks names up in schemas, in constant time once it has met them. It
 // has, by the first of some sibling nodes, all of them by their folded names.
-// A nil finder searches instead, and only that is safe for concurrent use.
+// It is not safe for concurrent use.
 type finder map[*parquet.Node]map[string][]*parquet.Node
 
 // fold returns the same text for all names that differ only in case.
@@ -20,7 +20,7 @@ func fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 // among returns the node that has a name, or nil.
 func (f finder) among(siblings []*parquet.Node, name string) (*parquet.Node, error) {
-	if f != nil && len(siblings) > 0 {
+	if len(siblings) > 0 {
 		byName := f[siblings[0]]
 		if byName == nil {
 			byName = make(map[string][]*parquet.Node, len(siblings))
@@ -61,11 +61,6 @@ func (f finder) find(file *parquet.Schema, path column.Path) (*parquet.Node, col
 		node, spelled = child, append(spelled, child.Name)
 	}
 	return node, spelled, nil
-}
-
-// findNode is find for a few names.
-func findNode(file *parquet.Schema, path column.Path) (*parquet.Node, column.Path, error) {
-	return finder(nil).find(file, path)
 }
 
 // eachColumn visits the nodes that are not plain structs, going into those that are.

@@ -54,9 +54,7 @@ func survive(t *testing.T, what string, args ...string) (report, failure string)
 	defer hang.Stop()
 	var stdout, stderr bytes.Buffer
 	before := allocated()
-	defer func(own []string) { os.Args = own }(os.Args) // a report repeats its command line
-	os.Args = append([]string{"auron", "skew", "--format", "json", "--sample", "all"}, args...)
-	code := run(context.Background(), os.Args[1:], &stdout, &stderr)
+	code := run(context.Background(), append([]string{"skew", "--format", "json", "--sample", "all"}, args...), &stdout, &stderr)
 	if size := allocated() - before; size > mostAllocated {
 		t.Errorf("%s: %d MiB were allocated: %s", what, size>>20, &stderr)
 	}

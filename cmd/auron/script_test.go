@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"io"
 	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
@@ -25,9 +27,20 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "../../testdata/script", UpdateScripts: *update, RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"parquet": writeParquet, "exits": exits, "json": jsonHas,
+			"parquet": writeParquet, "exits": exits, "json": jsonHas, "terminal": shellOnTerminal,
 		},
 	})
+}
+
+// shellOnTerminal runs a shell command on a terminal, and takes all that it shows
+// as stdout. The library's ttyout may close the terminal before it has read that.
+func shellOnTerminal(ts *testscript.TestScript, _ bool, args []string) {
+	cmd := exec.Command("sh", "-c", args[0])
+	cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"PATH=" + ts.Getenv("PATH")}
+	terminal, err := pty.Start(cmd)
+	ts.Check(err)
+	_, _ = io.Copy(ts.Stdout(), terminal) // on Linux, the end is an error
+	ts.Check(errors.Join(cmd.Wait(), terminal.Close()))
 }
 
 func exits(ts *testscript.TestScript, _ bool, args []string) {
