@@ -46,6 +46,9 @@ func (r *reader) feedCodes(sink sketch.Sink) error {
 	}
 	if rows := before - r.passing; rows > 0 && !c.handOver(sink, rows) {
 		sink.Begin(rows)
+		if whole, ok := sink.(dictionarySink); ok {
+			whole.Foresee(c.counts)
+		}
 		c.emit(sink, r.columns.slots)
 		sink.End()
 	}
@@ -91,6 +94,7 @@ func (c *codeCounts) add(batch key.Batch) {
 // dictionarySink is a sink that may take a column's counts whole, as [sketch.Builder] does.
 type dictionarySink interface {
 	AddDictionary(words []int64, counts []uint32, nulls, rows int) bool
+	Foresee(weights []uint32)
 }
 
 // handOver offers the counts of so many rows to the sink as they are, and reports whether it took them.

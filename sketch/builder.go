@@ -89,6 +89,21 @@ func (b *Builder) Begin(rows int) {
 	b.setLimit(b.profile.limit.Load())
 }
 
+// Foresee may follow Begin if all of the block's rows will come with weights. It takes those,
+// among any zeros. If many keys are heavy, it is quicker to name them all than to find which.
+func (b *Builder) Foresee(weights []uint32) {
+	if b.watch != nil || len(weights) > 3*blockShare {
+		return
+	}
+	var keys, heavy int
+	for _, w := range weights {
+		keys, heavy = keys+bit(w > 0), heavy+bit(w > b.block.Slack)
+	}
+	if 2*heavy >= keys {
+		b.block.Slack = 0
+	}
+}
+
 // AddNulls implements [Sink].
 func (b *Builder) AddNulls(rows int) { b.blockNulls += int64(rows) }
 

@@ -270,3 +270,31 @@ func TestTiesAreListedInKeyOrder(t *testing.T) {
 		}
 	}
 }
+
+// Each block is a dictionary of mostly heavy keys, some of them listed twice. Together they have too many to be exact.
+func TestForeseenBlocksKeepExactCounts(t *testing.T) {
+	p, truth, rng := sketch.New([]string{"k"}, bigint, 8), map[int64]int64{}, rand.New(rand.NewPCG(7, 8))
+	b := p.NewBuilder()
+	for block := range int64(20) {
+		words, weights, rows := make([]int64, 6000), make([]uint32, 6000), 0
+		for i := range words {
+			words[i], weights[i] = block*6000+rng.Int64N(20_000), 1+rng.Uint32N(40)
+			truth[words[i]], rows = truth[words[i]]+int64(weights[i]), rows+int(weights[i])
+		}
+		b.Begin(rows)
+		b.Foresee(weights)
+		b.Add(key.Batch{{Values: key.Values{Words: words}}}, weights)
+		b.End()
+		if err := p.AddHeavy(b.TakeHeavy(), block+1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if b.Close(); len(truth) <= sketch.ExactKeys {
+		t.Fatalf("only %d keys", len(truth))
+	}
+	for k, rows := range truth {
+		if got := p.Count(nameOf(k)); got != sketch.Exactly(rows) {
+			t.Fatalf("key %d has %d rows, and is given %+v", k, rows, got)
+		}
+	}
+}
