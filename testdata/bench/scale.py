@@ -63,14 +63,12 @@ class Case(NamedTuple):
     unit: str
     size: int
     key: str | None  # None for the whole table
-    must_win: bool = True
 
 
 CASES = {
     "files-key": Case("files", FILES, "user_id"),
     "files-whole": Case("files", FILES, None),
-    # To size a shuffled row, auron samples every string column, and DuckDB's query reads one.
-    "columns-key": Case("columns", COLUMNS, "c3", must_win=False),
+    "columns-key": Case("columns", COLUMNS, "c3"),
     "columns-whole": Case("columns", COLUMNS, None),
 }
 
@@ -146,8 +144,7 @@ def main() -> None:
                 f"| {peer:.2f} | {peer / seconds:.1f} |",
                 flush=True,
             )
-        lost = case.must_win and seconds >= peer
-        if mib >= MOST_MIB or lost or times[1] > MOST_GROWTH * times[0]:
+        if mib >= MOST_MIB or seconds >= peer or times[1] > MOST_GROWTH * times[0]:
             missed.append(name)
     if missed:
         sys.exit(f"Not linear, faster than DuckDB and under {MOST_MIB} MiB: {', '.join(missed)}")
