@@ -89,11 +89,14 @@ func (s *screen) dawdle(t *testing.T, until func() bool) {
 	for !until() {
 		select {
 		case <-s.closed:
+			if until() {
+				return
+			}
 			t.Fatalf("the run ended first, with:\n%q", s.text())
 		case <-time.After(2 * time.Millisecond):
 		}
 		_ = s.Process.Signal(syscall.SIGSTOP) // it may just have ended
-		time.Sleep(60 * time.Millisecond)
+		time.Sleep(2 * frameTime)             // so that a frame is due in each burst
 		_ = s.Process.Signal(syscall.SIGCONT)
 	}
 }
@@ -112,7 +115,7 @@ func (s *screen) finish() (code int, rest string) {
 }
 
 func TestProgressIsErasedBeforeTheReport(t *testing.T) {
-	folder := linkedTable(t, 80)
+	folder := linkedTable(t, 240)
 	for _, args := range [][]string{{"skew", folder}, {"skew", "--key", "k", folder}, {"join", folder, folder, "--on", "k"}} {
 		want, err := exec.Command("auron", args...).CombinedOutput()
 		failOn(t, err)
@@ -125,7 +128,7 @@ func TestProgressIsErasedBeforeTheReport(t *testing.T) {
 }
 
 func TestProgressIsErasedBeforeAnError(t *testing.T) {
-	folder := linkedTable(t, 80)
+	folder := linkedTable(t, 240)
 	data, err := os.ReadFile(filepath.Join(folder, "0.parquet"))
 	failOn(t, err)
 	clear(data[4:64])
