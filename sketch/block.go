@@ -31,7 +31,7 @@ type block struct {
 }
 
 func newBlock(totals countMin[uint32]) block {
-	return block{Counter: kernel.Counter{Fine: totals.bySpark}, totals: totals.byHash}
+	return block{Counter: kernel.Counter{Fine: totals.bySpark, SampleLimit: math.MaxUint64}, totals: totals.byHash}
 }
 
 func (b *block) begin(rows int) { b.rows, b.Slack = rows, uint32(rows/blockShare) }

@@ -2,7 +2,6 @@ package sketch
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -55,7 +54,6 @@ type Builder struct {
 	flushAt     int          // bytes of names in sampled
 	shown       int          // how many of sampled's keys the census has seen
 
-	limit uint64 // the key sample's, when last seen
 	// While the key sample admits every key, the HLL and Spark's hash are
 	// deferred, and then take each key once.
 	deferring   bool
@@ -70,7 +68,7 @@ func (p *Profile) NewBuilder() *Builder {
 	counters := newCountMin[uint32](p.partitions)
 	return &Builder{
 		profile: p, hasher: key.NewHasher(p.Types), block: newBlock(counters), heavy: new(Heavy),
-		counters: counters, limit: math.MaxUint64, deferring: true, flushAt: flushBytes,
+		counters: counters, deferring: true, flushAt: flushBytes,
 	}
 }
 
@@ -147,9 +145,9 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
-// prepare tells the block which of the rows last hashed to pick out, and returns Spark's hashes of them, unless those wait.
+// prepare tells the block which rows may raise the HLL, and returns Spark's hashes of the rows last hashed, unless both wait.
 func (b *Builder) prepare(batch key.Batch) []uint32 {
-	if b.block.SampleLimit, b.block.RankLimit = b.limit, 0; b.deferring {
+	if b.block.RankLimit = 0; b.deferring {
 		return nil
 	}
 	b.block.RankLimit = b.registers.limit()

@@ -51,7 +51,7 @@ func (b *Builder) flushSample() {
 
 // setLimit takes up the key sample's limit.
 func (b *Builder) setLimit(limit uint64) {
-	if b.limit = limit; limit < math.MaxUint64 {
+	if b.block.SampleLimit = limit; limit < math.MaxUint64 {
 		b.stopDeferring()
 	}
 }

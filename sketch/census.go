@@ -14,7 +14,7 @@ const (
 )
 
 // census lets Builders lower the key sample's limit without handing over their
-// keys, which takes ten times as long. It has a mark for each narrow range of
+// keys, which must be sorted and merged. It has a mark for each narrow range of
 // hashes. Keys that set different marks differ, so the marks up to a hash are at most the keys.
 type census struct {
 	marks [octaves << markBits / 64]uint64

@@ -86,13 +86,15 @@ func (b *Builder) eachDense(counts []uint32, first int64, limit uint32, visit fu
 // flushDense sketches the keys that were counted by value.
 func (b *Builder) flushDense() {
 	d := &b.dense
+	if d.totals == nil {
+		return
+	}
 	keys := len(b.sampled.entries)
 	for _, rows := range d.totals {
 		keys += bit(rows > 0)
 	}
-	if keys = min(keys, flushKeys+denseStep); len(d.totals) > 0 {
-		b.sampled.reserve(keys, keys*len(d.name))
-	}
+	keys = min(keys, flushKeys+denseStep)
+	b.sampled.reserve(keys, keys*len(d.name))
 	b.eachDense(d.totals, d.first, 0, func(batch key.Batch, hashes []uint64, counts []uint32) {
 		b.block.addToTotals(hashes, b.prepare(batch), counts)
 		b.absorb(batch, hashes, counts)

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/auron/auron/sketch/key"
 )
@@ -27,14 +28,15 @@ func (r *Ruler) strings(n *Node) (float64, error) {
 	if err != nil || chunk.Nulls == chunk.Values {
 		return 0, err
 	}
+	filled := 1 - float64(chunk.Nulls)/float64(chunk.Values) // if the NULLs are known
 	if each, known := r.declaredWidth(chunk); known {
-		return each * (1 - float64(chunk.Nulls)/float64(chunk.Values)), nil
+		return each * filled, nil
 	}
 	if err := r.sample(n); err != nil || r.present == 0 {
 		return 0, err
 	}
 	if chunk.Nulls >= 0 && n.Repetition == 0 {
-		return r.bytes / r.present * (1 - float64(chunk.Nulls)/float64(chunk.Values)), nil
+		return r.bytes / r.present * filled, nil
 	}
 	return r.bytes / max(r.rows, 1), nil
 }
@@ -74,15 +76,13 @@ func (r *Ruler) sample(n *Node) error {
 		return err
 	}
 	// Reading a page that was cut short ends in an error. Any other error will come again.
-	for skim := r.skim(); ; skim = mostSkim * int(bit(skim < mostSkim)) {
-		err = r.read(chunk, skim)
-		ranOut := errors.Is(err, errShortPage) || errors.Is(err, errBadCode)
-		if err == nil || skim == 0 {
-			return err
-		} else if ranOut && r.present >= widthPresent {
+	for _, skim := range slices.Compact([]int{r.skim(), mostSkim}) {
+		err := r.read(chunk, skim)
+		if ranOut := errors.Is(err, errShortPage) || errors.Is(err, errBadCode); err == nil || ranOut && r.present >= widthPresent {
 			return nil
 		}
 	}
+	return r.read(chunk, 0)
 }
 
 // skim returns how many bytes of a page to try first.

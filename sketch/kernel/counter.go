@@ -6,8 +6,8 @@ import "slices"
 const RankShift = 14
 
 // Counter adds rows to both rows of a count-min, and sorts out those that need
-// more. The vector code does it all in one loop, where the wait for the cells
-// hides the rest: that is twice as fast as a loop for each part.
+// more. The vector code does it all in one loop, which takes a few percent
+// off a scan, against a loop for each part.
 type Counter struct {
 	Cells *[1 << CellBits]uint32 // by the top bits of the hash
 	Fine  []uint32               // by Spark's hash
