@@ -1,10 +1,8 @@
 package sketch
 
 import (
-	"cmp"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
@@ -65,82 +63,6 @@ func (p *Profile) Floor() int64 {
 	return p.unseen() + p.candidates.pruningLoss()
 }
 
-// Top returns the n heaviest groups, NULL included, and any others that have
-// more than the given rows: heaviest first, ties in key order.
-func (p *Profile) Top(n int, above int64) []Group {
-	// Groups of more rows than the cut are all listed. Those at it may be very
-	// many, and compete by their keys for the places left.
-	cut := min(above, p.nthMostRows(n))
-	var groups []Group
-	for g := range p.groups(cut + 1) {
-		groups = append(groups, g)
-	}
-	if places := n - len(groups); places > 0 {
-		groups = append(groups, p.firstWith(cut, places)...)
-	}
-	slices.SortFunc(groups, func(a, b Group) int {
-		if c := cmp.Compare(b.Rows.Estimate, a.Rows.Estimate); c != 0 {
-			return c
-		}
-		return p.Types.Compare(a.Name, b.Name)
-	})
-	return groups
-}
-
-// firstWith returns the first n, in key order, of the groups that have the given rows.
-func (p *Profile) firstWith(rows int64, n int) (ties []Group) {
-	var prefixes []uint64
-	lastPrefix, last := uint64(math.MaxUint64), key.Name(nil)
-	// Prefixes rule out most, and only the rest are sorted.
-	thin := func(to int) {
-		if len(ties) > n {
-			prefixes = prefixes[:0]
-			for _, g := range ties {
-				prefixes = append(prefixes, p.Types.Prefix(g.Name))
-			}
-			lastPrefix = nthSmallest(prefixes, n-1)
-			ties = slices.DeleteFunc(ties, func(g Group) bool { return p.Types.Prefix(g.Name) > lastPrefix })
-		}
-		if len(ties) > to {
-			slices.SortFunc(ties, func(a, b Group) int { return p.Types.Compare(a.Name, b.Name) })
-			ties, last = ties[:n], ties[n-1].Name
-		}
-	}
-	for g := range p.groups(rows) {
-		if g.Rows.Estimate != rows || p.Types.Prefix(g.Name) > lastPrefix || last != nil && p.Types.Compare(g.Name, last) > 0 {
-			continue
-		}
-		if ties = append(ties, g); len(ties)/2 >= n {
-			thin(n + n/2)
-		}
-	}
-	thin(n)
-	return ties
-}
-
-// nthMostRows returns the rows of the n'th heaviest group, counting from 1, or
-// zero if there are fewer.
-func (p *Profile) nthMostRows(n int) int64 {
-	if n <= 0 {
-		return p.RowsEstimate().High
-	}
-	var counts []uint64
-	least := int64(1)
-	for g := range p.groupsFrom(&least) {
-		if counts = append(counts, uint64(g.Rows.Estimate)); len(counts)/4 >= n {
-			nth := nthSmallest(slices.Clone(counts), len(counts)-n)
-			for counts = slices.DeleteFunc(counts, func(rows uint64) bool { return rows <= nth }); len(counts) < n; {
-				counts = append(counts, nth)
-			}
-			least = int64(nth) + 1
-		}
-	}
-	if len(counts) < n {
-		return 0
-	}
-	return int64(nthSmallest(counts, len(counts)-n))
-}
-
 // groups yields every group that the profile can name and that has at least the given rows.
 func (p *Profile) groups(least int64) iter.Seq[Group] { return p.groupsFrom(&least) }
 
@@ -157,6 +79,9 @@ func (p *Profile) groupsFrom(least *int64) iter.Seq[Group] {
 			if e := &p.sample.entries[i]; e.value >= *least && !yield(Group{p.sample.name(e), Exactly(e.value)}) {
 				return
 			}
+		}
+		if p.sample.complete() {
+			return
 		}
 		// Whether a lighter candidate survived depends on the order of merging.
 		fragile := p.candidates.pruningLoss()
@@ -218,13 +143,13 @@ func (p *Profile) RowsPerKey(quantiles ...float64) []int64 {
 	if p.inferred != nil {
 		return p.inferred.rowsPerKey(quantiles)
 	}
-	counts := make([]int64, 0, len(p.sample.entries))
-	for i := range p.sample.entries {
-		if e := &p.sample.entries[i]; p.isWhole(e) {
-			counts = append(counts, e.value)
+	return quantilesOf(func(yield func(int64) bool) {
+		for i := range p.sample.entries {
+			if e := &p.sample.entries[i]; p.isWhole(e) && !yield(e.value) {
+				return
+			}
 		}
-	}
-	return Quantiles(counts, quantiles...)
+	}, quantiles)
 }
 
 // MostRows returns the rows of the heaviest key that has no NULL.

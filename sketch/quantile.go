@@ -1,7 +1,9 @@
 package sketch
 
 import (
+	"iter"
 	"math"
+	"slices"
 
 	"github.com/DataDog/sketches-go/ddsketch"
 )
@@ -14,16 +16,17 @@ const quantileAccuracy = 0.01
 // A DDSketch locates each quantile to within 1%. Only the counts in that
 // range are then searched for the exact one.
 func Quantiles(counts []int64, quantiles ...float64) []int64 {
-	result := make([]int64, len(quantiles))
-	if len(counts) == 0 {
-		return result
-	}
+	return quantilesOf(slices.Values(counts), quantiles)
+}
+
+func quantilesOf(counts iter.Seq[int64], quantiles []float64) []int64 {
 	// The sketch fails only for a bad accuracy, a quantile out of range, or
 	// numbers far beyond int64.
 	sketch, _ := ddsketch.NewDefaultDDSketch(quantileAccuracy)
 	var small [1024]int // most counts are, and each of these goes in once
-	for _, n := range counts {
-		if n < int64(len(small)) {
+	all := 0
+	for n := range counts {
+		if all++; n < int64(len(small)) {
 			small[n]++
 		} else {
 			_ = sketch.Add(float64(n))
@@ -34,6 +37,10 @@ func Quantiles(counts []int64, quantiles ...float64) []int64 {
 			_ = sketch.AddWithCount(float64(n), float64(times))
 		}
 	}
+	result := make([]int64, len(quantiles))
+	if all == 0 {
+		return result
+	}
 	var near []uint64
 	for i, q := range quantiles {
 		rough, _ := sketch.GetValueAtQuantile(q)
@@ -42,9 +49,9 @@ func Quantiles(counts []int64, quantiles ...float64) []int64 {
 			result[i] = low
 			continue
 		}
-		rank := int(q * float64(len(counts)-1))
+		rank := int(q * float64(all-1))
 		near = near[:0]
-		for _, n := range counts {
+		for n := range counts {
 			if rank -= bit(n < low); uint64(n-low) <= uint64(high-low) {
 				near = append(near, uint64(n))
 			}

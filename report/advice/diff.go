@@ -223,14 +223,14 @@ func (c comparison) change(old, now int64) report.Change {
 func summarize(d report.KeyDiff) string {
 	var parts []string
 	for i, what := range []string{"became hot", "cooled", "got another salt"} {
-		var keys []*heavyKey
+		var keys []report.Value
 		for _, g := range d.Changes {
 			if g.Change == report.Changes[i] && g.Certain {
-				keys = append(keys, &heavyKey{Value: g.Value})
+				keys = append(keys, g.Value)
 			}
 		}
 		if keys != nil {
-			parts = append(parts, []string{"the key ", "the keys "}[min(len(keys)-1, 1)]+list(keys)+" "+what)
+			parts = append(parts, []string{"the key ", "the keys "}[min(len(keys)-1, 1)]+listAs(keys, report.Value.Label)+" "+what)
 		}
 	}
 	summary := "No key became hot, cooled or changed its salt."

@@ -31,7 +31,7 @@ func SkewRemedy(t *sketch.Table, k int, job report.Job, action report.Action) (r
 	case action == report.Salt:
 		offers = m.saltOffer("")
 	case action == report.Partitioner:
-		offers = slices.Concat(m.partitioner(true), m.partitioner(false))
+		offers = m.withPartitioner(nil)
 	case action == report.Repartition && op == report.Write:
 		offers = s.rebalance(m)
 	case action == report.Repartition:
@@ -73,7 +73,7 @@ func JoinRemedy(p *sketch.Join, spec report.JoinSpec, job report.Job, action rep
 	j := newJoin(p, spec, job)
 	j.output = j.outputRows()
 	m := j.model()
-	placeholders := m.pick(func(k *heavyKey) bool { return k.hot && k.kind == report.Default })
+	placeholders := m.pick(func(k *heavyKey) bool { return k.hot && k.kind() == report.Default })
 	if action == report.Filter && !spec.NullSafe && m.keeps == [2]bool{} && len(placeholders) == 0 {
 		m.forced = true
 		a := m.bypassNulls()[0] // this join drops its NULL keys anyway

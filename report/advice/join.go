@@ -175,7 +175,7 @@ func (m *joinModel) judge() report.Finding {
 
 func (m *joinModel) explosionSummary(keys []*heavyKey) string {
 	k := keys[0]
-	summary := fmt.Sprintf("The key %s explodes: one task would join %s to %s and make %s.", k.Label(),
+	summary := fmt.Sprintf("The key %s explodes: one task would join %s to %s and make %s.", k.label(),
 		report.Count(k.sides[left].rows, "row"), report.Count(k.sides[right].rows, "row"), report.Count(whole(k.output), "row"))
 	if len(keys) > 1 {
 		summary += fmt.Sprintf(" So would %s.", list(keys[1:]))

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/auron/auron/report"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -56,8 +55,10 @@ func (j *join) model() *joinModel {
 			m.loads[at] = m.loads[at].plus(s.weigh(rows))
 		}
 	}
-	for _, name := range j.followed() {
-		m.keys = append(m.keys, m.follow(name))
+	names := j.followed()
+	m.keys = make([]heavyKey, len(names))
+	for i, name := range names {
+		m.keys[i] = m.follow(name)
 	}
 	slices.SortStableFunc(m.keys, func(a, b heavyKey) int { return byBytes(b.weight, a.weight) })
 	return m
@@ -103,12 +104,9 @@ func (j *join) isHotOn(i int, k *heavyKey) bool {
 }
 
 func (m *joinModel) follow(name key.Name) heavyKey {
-	value, partitions := m.types().Unpack(name), len(m.loads)
+	partitions := len(m.loads)
 	types, hashed := m.hashed(name)
-	k := heavyKey{
-		Value: report.NewValue(m.types(), value), name: name, kind: m.sides[left].kind(value),
-		partition: types.Partition(hashed, partitions), pieces: 1,
-	}
+	k := heavyKey{of: m.sides[left], name: name, partition: types.Partition(hashed, partitions), pieces: 1}
 	for i, s := range m.sides {
 		k.sides[i], k.hot = s.weigh(m.shuffledRows(i, &k)), k.hot || m.isHotOn(i, &k)
 	}

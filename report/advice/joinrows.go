@@ -50,24 +50,35 @@ func (j *join) matched(i int) report.Match {
 
 // list returns the keys for the report: the most rows first, ties in key order.
 func (j *join) list(m *joinModel) []report.JoinKey {
+	type counted struct {
+		*heavyKey
+		left, right sketch.Estimate
+	}
+	all := make([]counted, len(m.keys))
+	for i := range all {
+		k := &m.keys[i]
+		all[i] = counted{k, j.sides[left].Count(k.name), j.sides[right].Count(k.name)}
+	}
+	slices.SortFunc(all, func(a, b counted) int {
+		if c := cmp.Compare(b.left.Estimate+b.right.Estimate, a.left.Estimate+a.right.Estimate); c != 0 {
+			return c
+		}
+		return j.types().Compare(a.name, b.name)
+	})
 	keys := []report.JoinKey{}
-	for _, k := range m.pick(func(*heavyKey) bool { return true }) {
-		l, r, canMatch := j.sides[left].Count(k.name), j.sides[right].Count(k.name), j.CanMatch(k.name)
+	for i, k := range all {
+		if i >= j.job.Top && !k.hot {
+			continue
+		}
+		l, r, canMatch := k.left, k.right, j.CanMatch(k.name)
 		ends := []int64{
 			j.rowsOf(l.Low, r.Low, canMatch), j.rowsOf(l.Low, r.High, canMatch),
 			j.rowsOf(l.High, r.Low, canMatch), j.rowsOf(l.High, r.High, canMatch),
 		}
 		keys = append(keys, report.JoinKey{
-			Value: k.Value, Kind: k.kind, Hot: k.hot, Explodes: k.output > 0, LeftRows: l, RightRows: r, Partition: k.partition,
+			Value: k.value(), Kind: k.kind(), Hot: k.hot, Explodes: k.output > 0, LeftRows: l, RightRows: r, Partition: k.partition,
 			OutputRows: sketch.Estimate{Estimate: j.rowsOf(l.Estimate, r.Estimate, canMatch), Low: slices.Min(ends), High: slices.Max(ends)},
 		})
 	}
-	slices.SortFunc(keys, func(a, b report.JoinKey) int {
-		if c := cmp.Compare(b.LeftRows.Estimate+b.RightRows.Estimate, a.LeftRows.Estimate+a.RightRows.Estimate); c != 0 {
-			return c
-		}
-		return a.Types.Compare(a.Types.Pack(a.Key), b.Types.Pack(b.Key))
-	})
-	n := min(len(keys), j.job.Top)
-	return append(keys[:n], slices.DeleteFunc(keys[n:], func(k report.JoinKey) bool { return !k.Hot })...)
+	return keys
 }

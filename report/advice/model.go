@@ -49,9 +49,8 @@ func total(loads []weight) weight {
 
 // heavyKey is a key that a model follows.
 type heavyKey struct {
-	report.Value
+	of        *side // whose types it has
 	name      key.Name
-	kind      report.Kind
 	hot       bool
 	partition int
 	weight
@@ -66,6 +65,15 @@ type heavyKey struct {
 	spread int // the side that a salt cuts
 }
 
+// value is not kept, since a report names few of the keys that are followed.
+func (k *heavyKey) value() report.Value {
+	return report.NewValue(k.of.Types, k.of.Types.Unpack(k.name))
+}
+
+func (k *heavyKey) label() string { return k.value().Label() }
+
+func (k *heavyKey) kind() report.Kind { return k.of.kind(k.of.Types.Unpack(k.name)) }
+
 // model is a shuffle: the load on each reducer, and the keys that make the most of it.
 type model struct {
 	job   report.Job
@@ -79,12 +87,18 @@ type model struct {
 	// nullSafe is set if the keys are hashed as in a join on <=>.
 	nullSafe bool
 	before   report.Tasks // once advise has needed it
+	middle   *weight      // once median has been asked for
 }
 
 func (m *model) target() float64 { return float64(m.job.TargetSize) }
 
 func (m *model) median() weight {
-	return slices.SortedFunc(slices.Values(m.loads), byBytes)[(len(m.loads)-1)/2]
+	if m.middle == nil {
+		sorted := slices.Clone(m.loads)
+		slices.SortFunc(sorted, byBytes)
+		m.middle = &sorted[(len(sorted)-1)/2]
+	}
+	return *m.middle
 }
 
 // uneven reports whether one task gets far more than the rest, at whatever size.
@@ -130,7 +144,7 @@ func (m *model) pick(test func(*heavyKey) bool) []*heavyKey {
 func isHot(k *heavyKey) bool { return k.hot }
 
 // isPlaceholder reports whether a key is hot, and stands for no value.
-func (k *heavyKey) isPlaceholder() bool { return k.hot && k.kind != report.Ordinary }
+func (k *heavyKey) isPlaceholder() bool { return k.hot && k.kind() != report.Ordinary }
 
 // without returns the loads that are left when some keys stay out of the shuffle.
 func (m *model) without(keys []*heavyKey) []weight {
@@ -143,10 +157,11 @@ func (m *model) without(keys []*heavyKey) []weight {
 
 // reducer returns where a key would go with another number of partitions.
 func (m *model) reducer(k *heavyKey, partitions int) int {
+	types := k.of.Types
 	if m.nullSafe {
-		return k.Types.NullSafe().Partition(k.Types.NullSafeName(k.name), partitions)
+		return types.NullSafe().Partition(types.NullSafeName(k.name), partitions)
 	}
-	return k.Types.Partition(k.name, partitions)
+	return types.Partition(k.name, partitions)
 }
 
 // rest returns the load of the keys that the model does not follow.
@@ -165,7 +180,7 @@ func (m *model) advise(action report.Action, after outcome, keys []*heavyKey, re
 		Effect: &report.Effect{Before: m.before, After: after.tasks(m.target())},
 	}
 	for _, k := range keys {
-		a.Keys = append(a.Keys, report.Placement{Value: k.Value})
+		a.Keys = append(a.Keys, report.Placement{Value: k.value()})
 	}
 	return a
 }
@@ -191,11 +206,9 @@ func (m *model) imbalance() string {
 }
 
 // list words some keys, as "0, NULL and 3 more".
-func list(keys []*heavyKey) string {
-	return listAs(keys, func(k *heavyKey) string { return k.Label() })
-}
+func list(keys []*heavyKey) string { return listAs(keys, (*heavyKey).label) }
 
-func listAs(keys []*heavyKey, word func(*heavyKey) string) string {
+func listAs[K any](keys []K, word func(K) string) string {
 	const most = 3
 	var words []string
 	for _, k := range keys[:min(len(keys), most)] {

@@ -23,12 +23,15 @@ func (s *salting) split() []*heavyKey {
 }
 
 // salt predicts a shuffle on the key and a salt. The salt moves every key, so
-// those that the model does not follow are taken to spread evenly.
+// those that the model does not follow are taken to spread evenly. It is empty if there is no key to cut.
 func (m *model) salt() salting {
 	if m.forced {
 		for _, k := range m.pick(isHot) {
 			k.pieces = max(k.pieces, forcedPieces)
 		}
+	}
+	if len(m.pick(func(k *heavyKey) bool { return k.pieces > 1 })) == 0 {
+		return salting{}
 	}
 	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
 	s := salting{after: outcome{loads: loads}}
@@ -87,26 +90,21 @@ func (m *model) lightestSalts(k *heavyKey, loads []weight) []int {
 // packing is where a custom partitioner puts keys: the large ones on the first
 // partitions, which are theirs alone, and the others hashed over the rest.
 type packing struct {
-	keys       []*heavyKey
 	partitions []int // of each key
 	own        int   // how many partitions those keys have
 	after      outcome
 }
 
 // pack places the large keys, heaviest first, each on the lightest of their partitions.
-func (m *model) pack() packing {
-	p := packing{keys: m.pick(m.matters())}
+func (m *model) pack(keys []*heavyKey) (p packing) {
 	n := len(m.loads)
-	if len(p.keys) == 0 || n < 2 {
-		return packing{after: m.unchanged()}
-	}
-	others := total(m.loads).minus(weightOf(p.keys))
+	others := total(m.loads).minus(weightOf(keys))
 	// Leave the others enough partitions to stay under the heaviest key or the fair share.
-	needed := int(math.Ceil(1.25 * others.bytes / max(p.keys[0].bytes, m.fair())))
-	p.own = min(len(p.keys), max(1, n-max(1, needed)))
+	needed := int(math.Ceil(1.25 * others.bytes / max(keys[0].bytes, m.fair())))
+	p.own = min(len(keys), max(1, n-max(1, needed)))
 	p.after.loads = append(make([]weight, p.own, n), slices.Repeat([]weight{m.rest().times(1 / float64(n-p.own))}, n-p.own)...)
 	own := p.after.loads[:p.own]
-	for _, k := range p.keys {
+	for _, k := range keys {
 		at := slices.Index(own, slices.MinFunc(own, byBytes))
 		p.after.put(k, at, k.weight)
 		p.partitions = append(p.partitions, at)

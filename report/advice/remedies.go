@@ -16,9 +16,9 @@ func (s *side) remedies(m *model) []report.Advice {
 	case report.Write:
 		advice = slices.Concat(m.spreadKeys("Each piece becomes a task and a file of its own."), s.rebalance(m))
 	case report.Window:
-		advice = slices.Concat(m.partitioner(true), s.joinBack(m), m.partitioner(false))
+		advice = m.withPartitioner(s.joinBack(m))
 	case report.Collect:
-		advice = slices.Concat(m.partitioner(true), m.partitioner(false))
+		advice = m.withPartitioner(nil)
 	default:
 		advice = slices.Concat(s.broadcast(m), m.spreadKeys(
 			"In a join, the other side's rows for these keys are copied once per piece."))
@@ -45,26 +45,30 @@ func (s *side) whyNothing(m *model) string {
 
 // spreadKeys offers a salt and a custom partitioner, whichever help.
 func (m *model) spreadKeys(saltNote string) []report.Advice {
-	return slices.Concat(m.partitioner(true), m.saltOffer(saltNote), m.partitioner(false))
+	return m.withPartitioner(m.saltOffer(saltNote))
 }
 
-// partitioner offers a custom partitioner: if asked for a cure, only one that
-// is; otherwise only one that helps short of that.
-func (m *model) partitioner(cure bool) []report.Advice {
-	p := m.pack()
-	if len(p.keys) == 0 || len(p.keys) == 1 && !m.forced || m.cures(p.after.heaviest()) != cure || !m.helps(p.after.heaviest()) {
-		return nil
+// withPartitioner adds a custom partitioner to some offers: before them if it
+// is a cure, and after them if it helps short of that.
+func (m *model) withPartitioner(offers []report.Advice) []report.Advice {
+	keys := m.pick(m.matters())
+	if len(keys) == 0 || len(keys) == 1 && !m.forced || len(m.loads) < 2 {
+		return offers
+	}
+	p := m.pack(keys)
+	if !m.helps(p.after.heaviest()) {
+		return offers
 	}
 	reason := "Hashing puts several large keys on one reducer. Pack the %d largest onto %s of their own."
-	a := m.advise(report.Partitioner, p.after, p.keys, reason, len(p.keys), report.Count(p.own, "partition"))
-	if !cure {
-		a.Reason += fmt.Sprintf(" It cannot split a key, so %s stays in one task.", p.keys[0].Label())
-	}
+	a := m.advise(report.Partitioner, p.after, keys, reason, len(keys), report.Count(p.own, "partition"))
 	for i := range a.Keys {
 		a.Keys[i].Partition = &p.partitions[i]
 	}
-	a.Partitions = len(m.loads)
-	return []report.Advice{a}
+	if a.Partitions = len(m.loads); m.cures(p.after.heaviest()) {
+		return slices.Insert(offers, 0, a)
+	}
+	a.Reason += fmt.Sprintf(" It cannot split a key, so %s stays in one task.", keys[0].label())
+	return append(offers, a)
 }
 
 // filter offers to drop the hot keys that stand for no value.

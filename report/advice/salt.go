@@ -23,7 +23,7 @@ func (m *model) saltAdvice(note string) (a report.Advice, s salting, ok bool) {
 		size = ""
 	}
 	a = m.advise(report.Salt, s.after, s.keys, "Cut each hot key into pieces%s: %s. %s", size,
-		listAs(split, func(k *heavyKey) string { return fmt.Sprintf("%s into %d", k.Label(), k.pieces) }), note)
+		listAs(split, func(k *heavyKey) string { return fmt.Sprintf("%s into %d", k.label(), k.pieces) }), note)
 	for i := range a.Keys {
 		a.Keys[i].Salts = s.salts[i]
 	}

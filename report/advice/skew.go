@@ -54,17 +54,19 @@ func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
 
 // model returns the shuffle of all of the table's rows.
 func (s *side) model() *model {
-	m := &model{job: s.job}
+	loads, followed := s.Loads(), s.followed()
+	m := &model{job: s.job, loads: make([]weight, len(loads)), keys: make([]heavyKey, len(followed))}
 	m.salted = func(k *heavyKey, salt int) int { return saltedReducer(s.Types, k.name, salt, s.partitions) }
-	for _, rows := range s.Loads() {
-		m.loads = append(m.loads, s.weigh(rows))
+	for at, rows := range loads {
+		m.loads[at] = s.weigh(rows)
 	}
-	for _, g := range s.followed() {
-		group := s.group(g)
-		m.keys = append(m.keys, heavyKey{
-			Value: group.Value, name: g.Name, kind: group.Kind, hot: group.Hot, partition: group.Partition,
-			weight: s.weigh(g.Rows.Estimate), pieces: group.Salt, alike: s.alike(g.Name),
-		})
+	above := s.hotAbove()
+	for i, g := range followed {
+		w := s.weigh(g.Rows.Estimate)
+		m.keys[i] = heavyKey{
+			of: s, name: g.Name, hot: g.Rows.Estimate > above, partition: s.Partition(g.Name),
+			weight: w, pieces: pieces(w, s.job, s.partitions), alike: s.alike(g.Name),
+		}
 	}
 	return m
 }
@@ -128,7 +130,7 @@ func (m *model) skewSummary() string {
 	case len(there) == 0:
 		return summary
 	case there[0].bytes > 0.8*weightOf(there).bytes:
-		return fmt.Sprintf("%s The cause is the key %s.", summary, there[0].Label())
+		return fmt.Sprintf("%s The cause is the key %s.", summary, there[0].label())
 	}
 	return fmt.Sprintf("%s The keys %s collide on it.", summary, list(there))
 }

@@ -87,24 +87,28 @@ func (o *outcome) tasks(target float64) report.Tasks {
 func (o *outcome) bars(causes []part, each float64) ([]int64, []report.Spike) {
 	keysAt := map[int][]report.Value{}
 	for _, p := range causes {
-		keysAt[p.at] = append(keysAt[p.at], p.key.Value)
+		keysAt[p.at] = append(keysAt[p.at], p.key.value())
 	}
 	bars := make([]int64, min(len(o.loads), report.MaxBars))
-	all := make([]report.Spike, len(bars))
+	var spikes []report.Spike
+	var top report.Spike
 	for i := range bars {
 		first := i * len(o.loads) / len(bars)
 		run := o.loads[first : (i+1)*len(o.loads)/len(bars)]
 		at := first + slices.Index(run, heaviest(run))
-		bars[i], all[i] = whole(o.loads[at].bytes), report.Spike{Bar: i, Partition: int(float64(at) * each), Keys: keysAt[at]}
-	}
-	slices.SortStableFunc(all, func(a, b report.Spike) int { return cmp.Compare(bars[b.Bar], bars[a.Bar]) })
-	var spikes []report.Spike
-	for i, s := range all {
-		if i == 0 || s.Keys != nil && len(spikes) < maxSpikes {
+		s := report.Spike{Bar: i, Partition: int(float64(at) * each), Keys: keysAt[at]}
+		if bars[i] = whole(o.loads[at].bytes); i == 0 || bars[i] > bars[top.Bar] {
+			top = s
+		}
+		if s.Keys != nil {
 			spikes = append(spikes, s)
 		}
 	}
-	return bars, spikes
+	if top.Keys == nil {
+		spikes = slices.Insert(spikes, 0, top)
+	}
+	slices.SortStableFunc(spikes, func(a, b report.Spike) int { return cmp.Compare(bars[b.Bar], bars[a.Bar]) })
+	return bars, spikes[:min(len(spikes), maxSpikes)]
 }
 
 // bins cuts the loads at the target size times powers of two, or of as much more as keeps the bins few.
@@ -140,9 +144,9 @@ func (o *outcome) bins(causes []part, each, target float64) []report.Bin {
 		b.Tasks, b.Least, b.Most = b.Tasks+1, min(b.Least, bytes), max(b.Most, bytes)
 	}
 	for _, p := range causes {
-		b := bins[binOf(powers[p.at])]
-		if n := len(b.Keys); n == 0 || !slices.Equal(b.Keys[n-1].Key, p.key.Key) { // a key's parts are adjacent
-			b.Keys = append(b.Keys, p.key.Value)
+		b, value := bins[binOf(powers[p.at])], p.key.value()
+		if n := len(b.Keys); n == 0 || !slices.Equal(b.Keys[n-1].Key, value.Key) { // a key's parts are adjacent
+			b.Keys = append(b.Keys, value)
 		}
 	}
 	var sorted []report.Bin

@@ -49,7 +49,8 @@ func (ts Types) SparkHash(n Name) int32 {
 
 // Partition returns the reducer to which Spark sends a key: pmod(hash(key), partitions).
 func (ts Types) Partition(n Name, partitions int) int {
-	return (int(ts.SparkHash(n))%partitions + partitions) % partitions
+	at := int(ts.SparkHash(n)) % partitions
+	return at + partitions&(at>>63)
 }
 
 // sparkWords hashes each word onto its row's hash.
