@@ -21,7 +21,7 @@ type block struct {
 	kernel.Counter
 	rows   int            // the least that it will have
 	counts *[cells]uint32 // which the Counter adds to, unless the rows go straight to the totals
-	totals *[cells]uint32 // of all blocks
+	totals *[cells]uint32 // of all blocks; see [Builder.openCells]
 	owners *[cells]uint64 // the tag of each cell's owner, or zero
 	named  tally[int64]
 
@@ -31,7 +31,7 @@ type block struct {
 }
 
 func newBlock(totals countMin[uint32]) block {
-	return block{Counter: kernel.Counter{Fine: totals.bySpark, SampleLimit: math.MaxUint64}, totals: totals.byHash}
+	return block{Counter: kernel.Counter{Fine: totals.bySpark, SampleLimit: math.MaxUint64}}
 }
 
 func (b *block) begin(rows int) { b.rows, b.Slack = rows, uint32(rows/blockShare) }
@@ -76,6 +76,10 @@ func (b *block) add(batch key.Batch, hashes []uint64, spark, weights []uint32, w
 
 // addToTotals is add for rows whose heavy keys are named in another way.
 func (b *block) addToTotals(hashes []uint64, spark, weights []uint32) {
+	if b.totals == nil {
+		b.Sampled = kernel.Below(kernel.Resize(b.Sampled, len(hashes)), hashes, b.SampleLimit)
+		return
+	}
 	early, slack := len(b.Early), b.Slack
 	b.Cells, b.Slack, b.KeepWeights = b.totals, math.MaxUint32, false
 	b.Add(hashes, spark, weights)
@@ -127,7 +131,7 @@ func (b *block) end(heavy *Heavy) {
 	heavy.slack += int64(b.Slack)
 	for i := range b.named.entries {
 		if e := &b.named.entries[i]; e.value > int64(b.Slack) {
-			heavy.add(e.hash, b.named.name(e), sighting{e.value, int64(b.Slack)})
+			heavy.add(e.hash, b.named.name(e), sighting{uint32(e.value), b.Slack})
 		}
 	}
 	if len(b.Early) > cells/16 {

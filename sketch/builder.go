@@ -58,6 +58,7 @@ type Builder struct {
 	// deferred, and then take each key once.
 	deferring   bool
 	blockNulls  int64
+	foreseen    int // keys of the block, until there is room for them
 	ones, homes []uint32
 	hashes      []uint64
 }
@@ -97,8 +98,19 @@ func (b *Builder) Foresee(weights []uint32) {
 	for _, w := range weights {
 		keys, heavy = keys+bit(w > 0), heavy+bit(w > b.block.Slack)
 	}
-	if 2*heavy >= keys {
+	if b.foreseen = keys; 2*heavy >= keys {
 		b.block.Slack = 0
+	}
+}
+
+// reserve makes room for the keys that were foreseen, given the first of them.
+func (b *Builder) reserve(batch key.Batch) {
+	keys, each := b.foreseen, len(batch.AppendName(nil, 0))
+	if b.foreseen = 0; b.block.Slack == 0 {
+		b.heavy.grow(keys, min(keys*each, flushBytes))
+	}
+	if b.deferring && len(b.sampled.entries) == 0 {
+		b.sampled.reserve(keys, min(keys*each, flushBytes))
 	}
 }
 
@@ -124,6 +136,9 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		weights = b.ones[:n]
 		b.rows += int64(n)
 	}
+	if b.foreseen > 0 && n > 0 {
+		b.reserve(batch)
+	}
 	b.hashes = kernel.Resize(b.hashes, n)
 	hashes := b.hashes
 	if b.hasher.Hash(hashes, batch); b.watch != nil {
@@ -138,10 +153,11 @@ func (b *Builder) Add(batch key.Batch, weights []uint32) {
 		b.block.addToTotals(hashes, spark, weights)
 		b.heavy.addAll(batch, hashes, weights)
 	} else {
+		b.openCells()
 		b.block.add(batch, hashes, spark, weights, weighted)
 	}
 	b.absorb(batch, hashes, weights)
-	b.showCensus()
+	b.showCensus(censusStep)
 	b.overflowed = b.overflowed || len(b.block.named.names)+len(b.heavy.names) > maxNameBytes
 }
 
@@ -165,7 +181,15 @@ func (b *Builder) absorb(batch key.Batch, hashes []uint64, weights []uint32) {
 		b.registers.add(hashes[row])
 	}
 	if len(b.sampled.entries) >= flushKeys || len(b.sampled.names) >= b.flushAt {
-		b.flushSample()
+		b.thinSample()
+	}
+}
+
+// openCells starts the count-min's first row. Until then, the key sample has had every row.
+func (b *Builder) openCells() {
+	if b.counters.byHash == nil {
+		b.counters.byHash = addToCells(new([cells]uint32), b.sampled.entries)
+		b.block.totals = b.counters.byHash
 	}
 }
 
@@ -185,10 +209,11 @@ func (b *Builder) End() {
 		name := b.profile.nullName()
 		hash := b.profile.Types.Hash(name)
 		b.sketchKey(hash, name, b.blockNulls)
-		b.heavy.add(hash, name, sighting{rows: b.blockNulls})
+		b.heavy.add(hash, name, sighting{rows: uint32(b.blockNulls)})
 		b.rows, b.nulls, b.blockNulls = b.rows+b.blockNulls, b.nulls+b.blockNulls, 0
 	}
 	if b.rows >= flushRows {
+		b.openCells()
 		b.flush()
 		b.rows, b.nulls = 0, 0
 		clear(b.counters.byHash[:])
@@ -205,7 +230,9 @@ func (b *Builder) TakeHeavy() *Heavy {
 
 // Close implements [Sink].
 func (b *Builder) Close() {
-	b.stopDeferring() // dense keys are quicker to sketch in batches
+	if b.dense.totals != nil {
+		b.stopDeferring() // dense keys are quicker to sketch in batches
+	}
 	b.flush()
 	if p := b.profile; p.builders.Add(-1) == 0 {
 		p.mu.Lock()

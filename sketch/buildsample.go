@@ -9,8 +9,12 @@ import (
 
 // This file is how a Builder fills its share of the key sample.
 
-// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
-const censusStep = ExactKeys / 4
+const (
+	// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
+	censusStep = ExactKeys / 4
+	// thinnedKeys is the most keys with which a Builder goes on without a flush.
+	thinnedKeys = ExactKeys * 7 / 8
+)
 
 // sample counts the given rows for the key sample, and overwrites the list.
 func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
@@ -28,20 +32,31 @@ func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint3
 	}
 }
 
-// showCensus lowers the limit by the keys that are new, once they are enough.
-func (b *Builder) showCensus() {
-	if keys := b.sampled.entries; len(keys) >= b.shown+censusStep {
+// showCensus lowers the limit by the keys that are new, once they are so many.
+func (b *Builder) showCensus(least int) {
+	if keys := b.sampled.entries; len(keys) >= b.shown+least {
 		b.setLimit(b.profile.addToCensus(keys[b.shown:]))
 		b.shown = len(keys)
 	}
 }
 
+// thinSample makes room. To drop the keys that the limit has left behind is far quicker than a flush.
+func (b *Builder) thinSample() {
+	if b.showCensus(0); !b.deferring && len(b.sampled.names) < b.flushAt {
+		b.sampled.dropAbove(b.block.SampleLimit)
+		if b.shown = len(b.sampled.entries); b.shown <= thinnedKeys {
+			b.sampled.compact()
+			return
+		}
+	}
+	b.flushSample()
+}
+
 func (b *Builder) flushSample() {
+	b.setLimit(b.profile.limit.Load())
 	b.sketchDeferred()
-	s, limit := takeSorter(), b.profile.limit.Load()
-	limit = b.profile.addSample(s.sort(b.sampled.list, limit), limit)
-	s.Unlock()
-	b.sampled.reset()
+	b.sampled.sort(b.block.SampleLimit)
+	limit := b.profile.addSample(&b.sampled.list, b.block.SampleLimit, b.counters.byHash != nil)
 	b.shown = 0
 	b.setLimit(limit)
 	held := int(b.profile.sampleNames.Load())
@@ -57,6 +72,7 @@ func (b *Builder) setLimit(limit uint64) {
 }
 
 func (b *Builder) stopDeferring() {
+	b.openCells()
 	b.sketchDeferred()
 	b.deferring = false
 }

@@ -29,10 +29,10 @@ const (
 	warmKeys = 128
 )
 
-// sighting is what some blocks showed of a key.
+// sighting is what a block showed of a key.
 type sighting struct {
-	rows    int64 // in the blocks that named it
-	covered int64 // the slack of those blocks
+	rows  uint32
+	slack uint32 // the block's, or zero if the key would have been named with any rows
 }
 
 // Heavy is the keys that stood out in a run of rows of one row group.
@@ -49,18 +49,26 @@ func (h *Heavy) addAll(batch key.Batch, hashes []uint64, weights []uint32) {
 	h.names = batch.AppendNames(h.names, h.ends)
 	for row, end := range h.ends {
 		e := &h.entries[at+row]
-		e.hash, e.start, e.end, e.value, start = hashes[row], start, end, sighting{rows: int64(weights[row])}, end
+		e.hash, e.start, e.end, e.value, start = hashes[row], start, end, sighting{rows: weights[row]}, end
 	}
 }
 
 var spareHeavy = sync.Pool{New: func() any { return new(Heavy) }}
 
+// release gives up a Heavy for another run to use.
+func (h *Heavy) release() {
+	h.clear()
+	h.slack = 0
+	spareHeavy.Put(h)
+}
+
 // candidate is what a table showed of a key.
 type candidate struct {
-	sighting
-	credit int64 // rows, less what pruning has charged; the least are dropped
-	peak   int64 // the most rows in one row group
-	runs   int64 // how many runs of rows named it
+	rows    int64 // in the blocks that named it
+	covered int64 // the slack of those blocks
+	credit  int64 // rows, less what pruning has charged; the least are dropped
+	peak    int64 // the most rows in one row group
+	runs    int64 // how many runs of rows named it
 
 	lastGroup, rowsThere int64 // the latest row group to name it
 	lastRun              int64
@@ -205,8 +213,9 @@ func (c *candidates) enlist(h *Heavy, keys []entry[sighting], group int64) {
 		if k.lastRun = c.runs; k.lastGroup != group {
 			k.lastGroup, k.rowsThere = group, 0
 		}
-		k.rows, k.covered, k.credit = k.rows+e.value.rows, k.covered+e.value.covered, k.credit+e.value.rows
-		k.rowsThere += e.value.rows
+		rows := int64(e.value.rows)
+		k.rows, k.covered, k.credit = k.rows+rows, k.covered+int64(e.value.slack), k.credit+rows
+		k.rowsThere += rows
 		k.peak = max(k.peak, k.rowsThere)
 	}
 }
@@ -224,7 +233,7 @@ func (c *candidates) enter(h *Heavy) []entry[sighting] {
 		return keys
 	}
 	for i := range keys {
-		c.ledger.add(keys[i].hash, keys[i].value.rows)
+		c.ledger.add(keys[i].hash, int64(keys[i].value.rows))
 	}
 	if c.listsAll {
 		return keys
@@ -233,7 +242,7 @@ func (c *candidates) enter(h *Heavy) []entry[sighting] {
 	kept, refused := 0, c.refused
 	for _, e := range keys {
 		heavy := (light - c.ledger.most(e.hash)) >> 63 // all ones or zero
-		keys[kept], refused = e, refused+e.value.rows&^heavy
+		keys[kept], refused = e, refused+int64(e.value.rows)&^heavy
 		kept -= int(heavy)
 	}
 	c.refused = refused
@@ -317,7 +326,8 @@ func (c *candidates) pruningLoss() int64 {
 
 // ShiftRowGroups adds to the numbers that were given to [Profile.AddHeavy], to make those of a shard the table's.
 func (p *Profile) ShiftRowGroups(by int64) {
-	for i := range p.candidates.entries {
-		p.candidates.entries[i].value.lastGroup += by
+	c := p.listed()
+	for i := range c.entries {
+		c.entries[i].value.lastGroup += by
 	}
 }

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// A census has 1<<markBits marks for each power of two, and adds them up in 1<<bandBits bands.
-	markBits, bandBits = 17, 5
+	// A census has 1<<markBits marks for each power of two.
+	markBits = 17
 	// It takes every hash of fewer bits than leastBits for one.
 	leastBits = 40
 	octaves   = 64 - leastBits + 1
@@ -18,7 +18,6 @@ const (
 // hashes. Keys that set different marks differ, so the marks up to a hash are at most the keys.
 type census struct {
 	marks [octaves << markBits / 64]uint64
-	bands [octaves << bandBits]int32 // the marks set in each
 }
 
 // place numbers the marks in the order of their hashes, as a float's bits would.
@@ -31,19 +30,18 @@ func place(hash uint64) uint64 {
 func (c *census) add(entries []entry[int64]) {
 	for i := range entries {
 		at := place(entries[i].hash)
-		word := &c.marks[at/64]
-		c.bands[at>>(markBits-bandBits)] += int32(^*word >> (at % 64) & 1)
-		*word |= 1 << (at % 64)
+		c.marks[at/64] |= 1 << (at % 64)
 	}
 }
 
 // limit returns a hash that more than ExactKeys keys do not exceed, if there is one.
 func (c *census) limit() uint64 {
 	keys := 0
-	for band, marks := range &c.bands {
-		if keys += int(marks); keys > ExactKeys {
-			next := uint64(1<<bandBits + band%(1<<bandBits) + 1)
-			return next<<(band>>bandBits+leastBits-1-bandBits) - 1
+	for i, word := range &c.marks {
+		if keys += bits.OnesCount64(word); keys > ExactKeys {
+			at := uint64(64 * i)
+			next := 1<<markBits + at%(1<<markBits) + 64
+			return next<<(at>>markBits+leastBits-1-markBits) - 1
 		}
 	}
 	return math.MaxUint64

@@ -18,6 +18,7 @@ const (
 // by Spark's hash, modulo a multiple of the partitions, so that it also adds
 // up to the reducers' loads and a row of the table costs one increment fewer.
 type countMin[C uint32 | int64] struct {
+	// byHash is large, so it is nil for as long as a list of every key's count can stand in for it.
 	byHash  *[cells]C
 	bySpark []C
 	// adapted, unless nil, has the loads for other partitions or types than those that were counted.
@@ -31,13 +32,32 @@ func fineCells(partitions int) int {
 }
 
 func newCountMin[C uint32 | int64](partitions int) countMin[C] {
-	return countMin[C]{byHash: new([cells]C), bySpark: make([]C, fineCells(partitions))}
+	return countMin[C]{bySpark: make([]C, fineCells(partitions))}
 }
 
+// addToCells adds the counts of some keys to a first row, and returns it.
+func addToCells[C uint32 | int64](row *[cells]C, keys []entry[int64]) *[cells]C {
+	for i := range keys {
+		row[kernel.Cell(keys[i].hash)] += C(keys[i].value)
+	}
+	return row
+}
+
+// firstRow returns the count-min's first row. If the key sample stands in for that, it makes one, and does not keep it.
+func (p *Profile) firstRow() *[cells]int64 {
+	if p.counters.byHash != nil {
+		return p.counters.byHash
+	}
+	return addToCells(new([cells]int64), p.sample.entries)
+}
+
+// addCountMin needs a first row in dst if src has one.
 func addCountMin[C uint32 | int64](dst countMin[int64], src countMin[C]) {
-	for i, n := range src.byHash {
-		if n != 0 { // memory that is never written costs nothing
-			dst.byHash[i] += int64(n)
+	if src.byHash != nil {
+		for i, n := range src.byHash {
+			if n != 0 { // memory that is never written costs nothing
+				dst.byHash[i] += int64(n)
+			}
 		}
 	}
 	for i, n := range src.bySpark {

@@ -53,7 +53,7 @@ func (b *Builder) AddDictionary(words []int64, counts []uint32, nulls, rows int)
 	b.eachDense(block, low, b.block.Slack, func(batch key.Batch, hashes []uint64, counts []uint32) {
 		for row, hash := range hashes {
 			d.name = batch.AppendName(d.name[:0], row)
-			b.heavy.add(hash, d.name, sighting{int64(counts[row]), int64(b.block.Slack)})
+			b.heavy.add(hash, d.name, sighting{counts[row], b.block.Slack})
 		}
 	})
 	kernel.Drain(d.totals[low-d.first:], block)
@@ -89,6 +89,7 @@ func (b *Builder) flushDense() {
 	if d.totals == nil {
 		return
 	}
+	b.openCells()
 	keys := len(b.sampled.entries)
 	for _, rows := range d.totals {
 		keys += bit(rows > 0)

@@ -22,14 +22,14 @@ func Unseal(file []byte) (body []byte, err error) {
 }
 
 // Pruned reports whether the profile has dropped candidates.
-func (p *Profile) Pruned() bool { return p.candidates.ledger != nil }
+func (p *Profile) Pruned() bool { return p.listed().ledger != nil }
 
 // ListedRows returns the rows that the list of candidates holds of each key, by its name.
 func (p *Profile) ListedRows() map[string]int64 {
-	rows := map[string]int64{}
-	for i := range p.candidates.entries {
-		e := &p.candidates.entries[i]
-		rows[string(p.candidates.name(e))] = e.value.rows
+	rows, c := map[string]int64{}, p.listed()
+	for i := range c.entries {
+		e := &c.entries[i]
+		rows[string(c.name(e))] = e.value.rows
 	}
 	return rows
 }

@@ -44,12 +44,15 @@ func (p *Profile) count(hash uint64, name key.Name) Estimate {
 	if rows := p.recounted.find(hash); rows != nil {
 		return Exactly(*rows)
 	}
-	rows, bySpark := p.candidates.rows(hash), p.counters.bySpark
+	rows, bySpark := p.listed().rows(hash), p.counters.bySpark
 	return rows.Within(0, min(rows.High, p.counters.byHash[kernel.Cell(hash)], bySpark[p.Types.Partition(name, len(bySpark))]))
 }
 
 // unseen returns the most rows that a key can have without being a candidate.
-func (p *Profile) unseen() int64 { return p.candidates.slack + p.candidates.pruningLoss() }
+func (c *candidates) unseen() int64 { return c.slack + c.pruningLoss() }
+
+// floor is [Profile.Floor] for the rows that were read, if the key sample lacks some keys.
+func (c *candidates) floor() int64 { return c.unseen() + c.pruningLoss() }
 
 // Floor returns a number of rows above which no key can be missing from
 // [Profile.Top]. It is zero for an exact profile.
@@ -60,7 +63,7 @@ func (p *Profile) Floor() int64 {
 	if p.sample.complete() {
 		return 0
 	}
-	return p.unseen() + p.candidates.pruningLoss()
+	return p.listed().floor()
 }
 
 // groups yields every group that the profile can name and that has at least the given rows.
@@ -84,11 +87,12 @@ func (p *Profile) groupsFrom(least *int64) iter.Seq[Group] {
 			return
 		}
 		// Whether a lighter candidate survived depends on the order of merging.
-		fragile := p.candidates.pruningLoss()
-		for i := range p.candidates.entries {
-			e := &p.candidates.entries[i]
-			name := p.candidates.name(e)
-			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+p.unseen() < *least || p.isLoneNull(name) {
+		c := p.listed()
+		fragile, unseen := c.pruningLoss(), c.unseen()
+		for i := range c.entries {
+			e := &c.entries[i]
+			name := c.name(e)
+			if e.hash <= p.sample.limit || e.value.rows <= fragile || e.value.rows+unseen < *least || p.isLoneNull(name) {
 				continue
 			}
 			if rows := p.count(e.hash, name); rows.Low > 0 && rows.Estimate >= *least && !yield(Group{name, rows}) {
@@ -179,7 +183,7 @@ func (p *Profile) whereabouts(name key.Name) whereabouts {
 		if k := p.inferred.keys.find(hash); k != nil {
 			return k.whereabouts
 		}
-	} else if k := p.candidates.find(hash); k != nil {
+	} else if k := p.listed().find(hash); k != nil {
 		return whereabouts{k.peak, k.lastGroup}
 	}
 	return whereabouts{}

@@ -62,7 +62,7 @@ func (s *Sampler) floor() int64 {
 	for range 8 {
 		share = math.Log(1/(min(share, 1)*missChance)) / n
 	}
-	unnamed := s.profile.unseen() + s.profile.candidates.pruningLoss()
+	unnamed := s.profile.listed().floor()
 	floor := int64(float64(share*float64(s.frame.Drawn)) + float64(s.Weight()*float64(unnamed)))
 	return min(floor, unnamed+s.frame.Drawn-s.read) + s.known.Floor()
 }
@@ -84,21 +84,23 @@ func (s *Sampler) Infer() {
 // counter counts keys in the windows.
 type counter struct {
 	*Profile
-	noise int64 // what other keys usually add to a cell of the count-min
+	row   *[cells]int64 // the first of the count-min
+	noise int64         // what other keys usually add to a cell of the count-min
 }
 
 func (s *Sampler) counter() counter {
 	counts := make([]uint64, cells)
-	for i, n := range s.profile.counters.byHash {
+	row := s.profile.firstRow()
+	for i, n := range row {
 		counts[i] = uint64(n)
 	}
-	return counter{s.profile, int64(nthSmallest(counts, cells/2))}
+	return counter{s.profile, row, int64(nthSmallest(counts, cells/2))}
 }
 
 // seen is [Profile.count] with an estimate that is fit to be scaled up: not its low end.
 func (c counter) seen(hash uint64, name key.Name) Estimate {
 	e := c.count(hash, name)
-	if excess := c.counters.byHash[kernel.Cell(hash)] - c.noise; float64(excess) > noiseSigmas*math.Sqrt(float64(c.noise)) {
+	if excess := c.row[kernel.Cell(hash)] - c.noise; float64(excess) > noiseSigmas*math.Sqrt(float64(c.noise)) {
 		e.Estimate = max(e.Low, min(excess, e.High))
 	}
 	return e
@@ -107,6 +109,7 @@ func (c counter) seen(hash uint64, name key.Name) Estimate {
 // inferKeys estimates the keys worth listing, and returns what they tell of the reducers.
 func (s *Sampler) inferKeys(in *inference, nulls Estimate) *reducerSample {
 	p, counter, reducers := s.profile, s.counter(), newReducerSample(s.profile)
+	listed := p.listed()
 	add := func(hash uint64, name key.Name) {
 		if in.keys.find(hash) != nil {
 			return
@@ -131,7 +134,7 @@ func (s *Sampler) inferKeys(in *inference, nulls Estimate) *reducerSample {
 		}
 		k := inferredKey{rows.Plus(s.known.Count(name)), s.known.whereabouts(name)}
 		k.peak = max(k.peak, min(named.peak, rows.Estimate))
-		if c := p.candidates.find(hash); c != nil {
+		if c := listed.find(hash); c != nil {
 			k.lastGroup = c.lastGroup
 		}
 		*in.keys.upsert(hash, name) = k
@@ -139,8 +142,8 @@ func (s *Sampler) inferKeys(in *inference, nulls Estimate) *reducerSample {
 	if name := p.nullName(); len(p.Types) == 1 && in.nulls.Estimate > 0 {
 		add(p.Types.Hash(name), name)
 	}
-	for i := range p.candidates.entries {
-		add(p.candidates.entries[i].hash, p.candidates.name(&p.candidates.entries[i]))
+	for i := range listed.entries {
+		add(listed.entries[i].hash, listed.name(&listed.entries[i]))
 	}
 	for i := range p.sample.entries {
 		if e := &p.sample.entries[i]; p.sample.complete() || e.hash <= s.limit.Load() {

@@ -67,18 +67,18 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 		return j
 	}
 	for i := range j.Sides {
-		p := j.profile(i)
+		p, c := j.profile(i), j.profile(i).listed()
 		// A lighter key may be in doubt after one pass. It is then taken only if it
 		// is multiplied, or if this side is read again anyway.
 		least := p.rows / heavyShare
 		if j.profile(1-i).repeats() || j.limit > p.sample.limit {
 			least = 1
 		}
-		least = max(least, p.candidates.pruningLoss())
-		for n := range p.candidates.entries {
-			e := &p.candidates.entries[n]
-			certain := e.value.rows > 1 && e.value.covered == p.unseen()
-			if name := p.candidates.name(e); (certain || e.value.rows > least) && j.ordinary(name) {
+		least = max(least, c.pruningLoss())
+		for n := range c.entries {
+			e := &c.entries[n]
+			certain := e.value.rows > 1 && e.value.covered == c.unseen()
+			if name := c.name(e); (certain || e.value.rows > least) && j.ordinary(name) {
 				j.heavy.upsert(e.hash, name)
 			}
 		}

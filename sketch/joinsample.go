@@ -27,9 +27,10 @@ func (j *Join) pickForSample(side int) {
 			j.heavy.upsert(p.Types.Hash(name), name)
 		}
 	}
-	for i := range p.candidates.entries {
-		if e := &p.candidates.entries[i]; p.count(e.hash, p.candidates.name(e)).High > p.rows/apartShare {
-			add(p.candidates.name(e))
+	c := p.listed()
+	for i := range c.entries {
+		if e := &c.entries[i]; p.count(e.hash, c.name(e)).High > p.rows/apartShare {
+			add(c.name(e))
 		}
 	}
 	for g := range p.inferred.sampler.known.groups(1) {

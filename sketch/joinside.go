@@ -115,12 +115,14 @@ func (p *Profile) rename(types key.Types, cast func(key.Name) key.Name) {
 		}
 	}
 	var named tally[candidate]
-	for i := range p.candidates.entries {
-		e := &p.candidates.entries[i]
-		name := cast(p.candidates.name(e))
+	c := p.listed()
+	for i := range c.entries {
+		e := &c.entries[i]
+		name := cast(c.name(e))
 		named.upsert(types.Hash(name), name).add(e.value)
 	}
-	p.sample.list, p.candidates.tally, p.nulls = new(sorter).sort(counts.list, math.MaxUint64), named, nulls
+	counts.sort(math.MaxUint64)
+	p.sample.list, c.tally, p.nulls = counts.list, named, nulls
 }
 
 func (t *Table) renameLooks(stored key.Types, cast func(key.Name) key.Name) {
@@ -142,6 +144,6 @@ func (j *Join) guessPartners(side int) {
 		}
 	}
 	if balance >= 0 {
-		p.candidates.usual = p.RowsPerKey(0.5)[0]
+		p.listed().usual = p.RowsPerKey(0.5)[0]
 	}
 }

@@ -48,8 +48,11 @@ type Profile struct {
 	// What the key sample and the candidates hold, for builders to read without a lock.
 	sampleSize, candidatesSize, sampleNames atomic.Int64
 
-	listing    sync.Mutex // guards candidates
-	candidates candidates
+	listing    sync.Mutex // guards the next three
+	candidates candidates // see [Profile.listed]
+	// A first run that names every key waits to be listed. If no other follows, few reports will ask for it.
+	waiting      *Heavy
+	waitingGroup int64
 
 	mu          sync.Mutex
 	rows, nulls int64
@@ -130,22 +133,55 @@ func (p *Profile) nullName() key.Name { return make(key.Name, len(p.Types)) }
 func (p *Profile) AddHeavy(h *Heavy, group int64) error {
 	p.listing.Lock()
 	defer p.listing.Unlock()
-	p.candidates.addHeavy(h, group)
+	p.listWaiting()
+	names := len(h.names)
+	if p.candidates.runs == 0 && h.slack == 0 {
+		p.waiting, p.waitingGroup = h, group
+	} else {
+		p.candidates.addHeavy(h, group)
+		h.release()
+		names = len(p.candidates.names)
+	}
 	p.candidatesSize.Store(int64(p.candidates.footprint()))
-	h.clear()
-	h.slack = 0
-	spareHeavy.Put(h)
-	if int(p.sampleNames.Load())+len(p.candidates.names) > maxNameBytes {
+	if int(p.sampleNames.Load())+names > maxNameBytes {
 		return errKeysTooLong
 	}
 	return nil
 }
 
-// addSample takes in the counts of the keys up to a limit, and returns the new limit.
-func (p *Profile) addSample(counts list[int64], limit uint64) uint64 {
+// listed returns the candidates.
+func (p *Profile) listed() *candidates {
+	p.listing.Lock()
+	defer p.listing.Unlock()
+	p.listWaiting()
+	return &p.candidates
+}
+
+// listWaiting needs the lock.
+func (p *Profile) listWaiting() {
+	if p.waiting != nil {
+		p.candidates.addHeavy(p.waiting, p.waitingGroup)
+		p.waiting.release()
+		p.waiting = nil
+	}
+}
+
+// addSample takes over the counts of the keys up to a limit, and returns the new limit.
+// Unless they are inCells of their Builder, they are of all keys, and go to the count-min's first row too.
+func (p *Profile) addSample(counts *list[int64], limit uint64, inCells bool) uint64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.sample.merge(counts, limit)
+	if inCells || len(p.sample.entries)+len(counts.entries) > ExactKeys {
+		p.counters.byHash = p.firstRow()
+	}
+	if !inCells && p.counters.byHash != nil {
+		addToCells(p.counters.byHash, counts.entries)
+	}
+	if len(p.sample.entries) == 0 {
+		p.sample.list, *counts = *counts, list[int64]{}
+	}
+	p.sample.merge(*counts, limit)
+	counts.clear()
 	p.sampleNames.Store(int64(p.sample.nameBytes))
 	p.sampleSize.Store(int64(p.sample.footprint() + cap(p.sample.spareNames)))
 	return p.lowerLimit(p.sample.limit)
@@ -179,10 +215,11 @@ func (p *Profile) Merge(other *Profile) error {
 		return errSampled
 	}
 	p.rows, p.nulls = p.rows+other.rows, p.nulls+other.nulls
-	addCountMin(p.counters, other.counters)
+	p.counters.byHash = p.firstRow()
+	addCountMin(p.counters, countMin[int64]{byHash: other.firstRow(), bySpark: other.counters.bySpark})
 	p.sample.merge(other.sample.list, other.sample.limit)
 	p.limit.Store(p.sample.limit)
-	p.candidates.merge(&other.candidates)
+	p.listed().merge(other.listed())
 	p.recounted.reset()
 	p.Record.merge(other.Record)
 	return p.hll.Merge(other.hll)

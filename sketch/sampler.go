@@ -159,14 +159,15 @@ func (s *Sampler) Add(part Part, o Observation) error {
 	for i := range o.heavy.entries {
 		e := &o.heavy.entries[i]
 		k := s.named.upsert(e.hash, nil)
-		k.add(part.Window, e.value.rows)
+		k.add(part.Window, int64(e.value.rows))
 		k.peak = max(k.peak, int64(float64(e.value.rows)/length*float64(part.GroupRows)))
 	}
 	s.trace(part.Window, o.traced)
-	s.profile.candidates.listsAll = true // the list decides whose windows are remembered
+	s.profile.listed().listsAll = true // the list decides whose windows are remembered
 	err := s.profile.AddHeavy(o.heavy, part.Group)
 	if len(s.named.entries) > 2*maxCandidates {
-		s.named.keep(func(e *entry[namedKey]) bool { return s.profile.candidates.find(e.hash) != nil })
+		listed := s.profile.listed()
+		s.named.keep(func(e *entry[namedKey]) bool { return listed.find(e.hash) != nil })
 	}
 	s.size.Store(int64(s.named.footprint() + s.traced.footprint()))
 	return err

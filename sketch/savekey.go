@@ -15,7 +15,7 @@ var keySections = []section[Profile]{
 	{"HYLL", nil, (*Profile).writeRegisters, (*Profile).readRegisters},
 	{"KEYS", nil, (*Profile).writeSample, (*Profile).readSample},
 	{"CAND", nil, (*Profile).writeCandidates, (*Profile).readCandidates},
-	{"LEDG", func(p *Profile) bool { return p.candidates.ledger != nil }, (*Profile).writeLedger, (*Profile).readLedger},
+	{"LEDG", func(p *Profile) bool { return p.listed().ledger != nil }, (*Profile).writeLedger, (*Profile).readLedger},
 	{"EXCT", func(p *Profile) bool { return len(p.recounted.entries) > 0 }, (*Profile).writeRecounted, (*Profile).readRecounted},
 	{"SAMP", (*Profile).IsSampled, (*Profile).writeInference, (*Profile).readInference},
 }
@@ -57,7 +57,7 @@ func isNoType(t key.Type) bool {
 }
 
 func (p *Profile) writeCells(w *writer) {
-	w.numbers(p.counters.byHash[:])
+	w.numbers(p.firstRow()[:])
 	w.numbers(p.counters.bySpark)
 }
 
@@ -68,6 +68,7 @@ func (p *Profile) readCells(r *reader) {
 	}
 	empty := New(nil, nil, p.partitions)
 	p.counters, p.hll = empty.counters, empty.hll
+	p.counters.byHash = new([cells]int64)
 	r.numbers(p.counters.byHash[:], p.rows)
 	r.require(r.numbers(p.counters.bySpark, p.rows) == p.rows)
 }
@@ -188,9 +189,10 @@ var candidateFields = []func(*candidate) *int64{
 }
 
 func (p *Profile) writeCandidates(w *writer) {
-	w.number(p.candidates.slack)
-	w.number(p.candidates.runs)
-	writeList(w, p.candidates.list, candidateFields...)
+	c := p.listed()
+	w.number(c.slack)
+	w.number(c.runs)
+	writeList(w, c.list, candidateFields...)
 }
 
 func (p *Profile) readCandidates(r *reader) {

@@ -29,6 +29,11 @@ func (l *list[T]) add(hash uint64, name key.Name, value T) {
 	l.entries = append(l.entries, entry[T]{hash, uint32(start), uint32(len(l.names)), value})
 }
 
+// grow makes room for n more entries, with names of the given size.
+func (l *list[T]) grow(n, names int) {
+	l.entries, l.names = roomFor(l.entries, n, len(l.entries)), roomFor(l.names, names, len(l.names))
+}
+
 func (l *list[T]) clear() { l.entries, l.names = l.entries[:0], l.names[:0] }
 
 func (l *list[T]) sizeOfNames() (size int) {
@@ -159,7 +164,7 @@ func isCrowded(entries, slots int) bool {
 
 // reserve makes room for n entries in all, with names of the given size, so that the table need not grow by steps.
 func (t *tally[T]) reserve(n, names int) {
-	t.entries, t.names = slices.Grow(t.entries, max(0, n-len(t.entries))), slices.Grow(t.names, max(0, names-len(t.names)))
+	t.grow(max(0, n-len(t.entries)), max(0, names-len(t.names)))
 	slots := max(256, len(t.slots))
 	for isCrowded(n, slots) {
 		slots *= 2
@@ -190,24 +195,39 @@ func (t *tally[T]) link(first int) {
 
 // keep drops the entries that fail a test.
 func (t *tally[T]) keep(test func(*entry[T]) bool) {
-	kept, size := t.entries[:0], 0
+	kept := t.entries[:0]
 	for i := range t.entries {
 		if e := &t.entries[i]; test(e) {
-			start := size
-			size += copy(t.names[size:], t.name(e))
-			kept = append(kept, entry[T]{e.hash, uint32(start), uint32(size), e.value})
+			kept = append(kept, *e)
 		}
 	}
-	t.entries, t.names = kept, t.names[:size]
+	t.entries = kept
+	t.compact()
+}
+
+// compact frees the names and the slots of entries that have been dropped.
+func (t *tally[T]) compact() {
+	t.packNames()
 	clear(t.slots)
 	t.link(0)
 }
 
+// packNames closes the gaps between names, which must be in the order of their entries.
+func (l *list[T]) packNames() {
+	size := uint32(0)
+	for i := range l.entries {
+		e := &l.entries[i]
+		e.start, e.end = size, size+uint32(copy(l.names[size:], l.name(e)))
+		size = e.end
+	}
+	l.names = l.names[:size]
+}
+
 func (t *tally[T]) reset() {
 	if len(t.entries) > 0 {
-		t.clear()
 		clear(t.slots)
 	}
+	t.clear()
 }
 
 // nthSmallest returns the value of rank n, from 0, and reorders values.

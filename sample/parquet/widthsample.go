@@ -92,7 +92,8 @@ func (r *Ruler) skim() int {
 
 // read samples a chunk, and keeps what it had read before any error.
 func (r *Ruler) read(chunk Chunk, skim int) error {
-	r.definitions, r.repetitions = r.definitions[:0], r.repetitions[:0]
+	usual := int(min(chunk.Values, widthValues))
+	r.definitions, r.repetitions = slices.Grow(r.definitions[:0], usual), slices.Grow(r.repetitions[:0], usual)
 	r.rows, r.present, r.bytes = 0, 0, 0
 	r.cursor.Open(r.File, chunk, chunk.Leaf.Type)
 	r.cursor.Skim(skim)
