@@ -23,7 +23,7 @@ func quantilesOf(counts iter.Seq[int64], quantiles []float64) []int64 {
 	// The sketch fails only for a bad accuracy, a quantile out of range, or
 	// numbers far beyond int64.
 	sketch, _ := ddsketch.NewDefaultDDSketch(quantileAccuracy)
-	var small [1024]int // most counts are, and each of these goes in once
+	var small [1024]int32 // most counts are, and each of these goes in once
 	all := 0
 	for n := range counts {
 		if all++; n < int64(len(small)) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -149,8 +150,7 @@ func (t *tally[T]) insert(hash uint64, names key.Name) *T {
 	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
 	t.names = names
 	if n := len(t.entries); isCrowded(n, len(t.slots)) {
-		t.slots = make([]uint32, max(256, 4*len(t.slots)))
-		t.link(0)
+		t.relink(max(256, 4*len(t.slots)))
 	} else {
 		t.link(n - 1)
 	}
@@ -170,8 +170,7 @@ func (t *tally[T]) reserve(n, names int) {
 		slots *= 2
 	}
 	if slots > len(t.slots) {
-		t.slots = make([]uint32, slots)
-		t.link(0)
+		t.relink(slots)
 	}
 }
 
@@ -179,6 +178,13 @@ func (t *tally[T]) reserve(n, names int) {
 func (t *tally[T]) index(l list[T]) {
 	t.list, t.slots = l, nil
 	t.reserve(len(l.entries), 0)
+}
+
+// relink makes the hash table anew, with the given slots.
+func (t *tally[T]) relink(slots int) {
+	t.slots = kernel.Resize(t.slots, slots)
+	clear(t.slots) // even if new: a fresh page that is read before it is written faults twice
+	t.link(0)
 }
 
 // link gives a slot to each entry from the first on.
@@ -208,8 +214,7 @@ func (t *tally[T]) keep(test func(*entry[T]) bool) {
 // compact frees the names and the slots of entries that have been dropped.
 func (t *tally[T]) compact() {
 	t.packNames()
-	clear(t.slots)
-	t.link(0)
+	t.relink(len(t.slots))
 }
 
 // packNames closes the gaps between names, which must be in the order of their entries.

@@ -10,8 +10,12 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// hotFactor is how many times the median key's rows make a key stand out.
-const hotFactor = 5
+const (
+	// hotFactor is how many times the median key's rows make a key stand out.
+	hotFactor = 5
+	// leadingKeys is how many keys beyond those to list are fetched at first.
+	leadingKeys = 40
+)
 
 // side is a profile seen through a job's settings.
 type side struct {
@@ -21,19 +25,32 @@ type side struct {
 	partitions int
 	record     float64 // bytes
 	perKey     []int64 // the median and 99th percentile of rows per key
-	// distinct and followed each take a pass over every key, and are asked for again and again.
+	// These each take a pass over every key, and are asked for again and again.
 	distinct func() sketch.Estimate
 	// followed returns the keys that a model follows one by one.
 	followed func() []sketch.Group
+	// leading returns the first of those, which are all that most reports need.
+	leading func() []sketch.Group
 }
 
 func newSide(t *sketch.Table, p *sketch.Profile, job report.Job) *side {
+	followed := max(job.Top, min(4*p.Partitions(), modelKeys))
+	top := func(n int) func() []sketch.Group {
+		return sync.OnceValue(func() []sketch.Group { return p.Top(n, p.Rows()) })
+	}
 	return &side{
 		Profile: p, table: t, job: job, partitions: p.Partitions(),
 		record: math.Round(100*p.Record.Bytes()) / 100, perKey: p.RowsPerKey(0.5, 0.99),
-		distinct: sync.OnceValue(p.Distinct),
-		followed: sync.OnceValue(func() []sketch.Group { return p.Top(max(job.Top, min(4*p.Partitions(), modelKeys)), p.Rows()) }),
+		distinct: sync.OnceValue(p.Distinct), followed: top(followed), leading: top(min(followed-leadingKeys, max(job.Top, 0)) + leadingKeys),
 	}
+}
+
+// followedAbove returns the first of the keys followed: all that have more than the given rows, and maybe more.
+func (s *side) followedAbove(rows int64) []sketch.Group {
+	if leading := s.leading(); len(leading) < leadingKeys || leading[len(leading)-1].Rows.Estimate <= rows {
+		return leading
+	}
+	return s.followed()
 }
 
 // scaled returns the side as it would be at another scale.
@@ -100,7 +117,8 @@ func describeLoads(rows []int64) report.Loads {
 
 // listed returns the heaviest keys, and every hot one.
 func (s *side) listed() []sketch.Group {
-	followed, above := s.followed(), s.hotAbove()
+	above := s.hotAbove()
+	followed := s.followedAbove(above)
 	for n := s.job.Top; n < len(followed); n++ {
 		if followed[n].Rows.Estimate <= above {
 			return followed[:n]
@@ -109,10 +127,10 @@ func (s *side) listed() []sketch.Group {
 	return s.Top(s.job.Top, above)
 }
 
-// mostRows is [sketch.Profile.MostRows], which the keys followed nearly always tell.
+// mostRows is [sketch.Profile.MostRows], which the leading keys nearly always tell.
 func (s *side) mostRows() int64 {
-	if i := slices.IndexFunc(s.followed(), func(g sketch.Group) bool { return !g.Name.HasNull() }); i >= 0 {
-		return s.followed()[i].Rows.Estimate
+	if i := slices.IndexFunc(s.leading(), func(g sketch.Group) bool { return !g.Name.HasNull() }); i >= 0 {
+		return s.leading()[i].Rows.Estimate
 	}
 	return s.MostRows()
 }

@@ -79,6 +79,8 @@ type model struct {
 	job   report.Job
 	loads []weight
 	keys  []heavyKey // heaviest first
+	// light, if set, returns further keys. None is hot or matters, so only a remedy that moves every key needs them.
+	light func() []heavyKey
 	// salted returns the reducer of a key that is shuffled together with a salt.
 	salted func(k *heavyKey, salt int) int
 	// forced is set when the user has chosen the remedy, which then treats
@@ -124,9 +126,12 @@ func (m *model) lightens(a report.Advice) bool {
 	return m.skewed() && m.helps(weight{bytes: float64(a.After.Bytes)})
 }
 
+// slight returns the most bytes that a key can have and be too small to unbalance a task.
+func (m *model) slight() float64 { return m.fair() / 4 }
+
 // matters reports whether a key is large enough to unbalance a task.
 func (m *model) matters() func(*heavyKey) bool {
-	least := m.fair() / 4
+	least := m.slight()
 	return func(k *heavyKey) bool { return k.bytes > least || k.output > 0 || m.forced && k.hot }
 }
 
@@ -136,6 +141,18 @@ func (m *model) pick(test func(*heavyKey) bool) []*heavyKey {
 	for i := range m.keys {
 		if test(&m.keys[i]) {
 			keys = append(keys, &m.keys[i])
+		}
+	}
+	return keys
+}
+
+// all returns every key that the model follows.
+func (m *model) all() []*heavyKey {
+	keys := m.pick(func(*heavyKey) bool { return true })
+	if m.light != nil {
+		light := m.light()
+		for i := range light {
+			keys = append(keys, &light[i])
 		}
 	}
 	return keys
@@ -165,9 +182,7 @@ func (m *model) reducer(k *heavyKey, partitions int) int {
 }
 
 // rest returns the load of the keys that the model does not follow.
-func (m *model) rest() weight {
-	return total(m.without(m.pick(func(*heavyKey) bool { return true })))
-}
+func (m *model) rest() weight { return total(m.without(m.all())) }
 
 // advise starts a piece of advice that leaves the given shuffle.
 func (m *model) advise(action report.Action, after outcome, keys []*heavyKey, reason string, args ...any) report.Advice {

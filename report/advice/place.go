@@ -36,8 +36,7 @@ func (m *model) salt() salting {
 	loads := slices.Repeat([]weight{m.rest().times(1 / float64(len(m.loads)))}, len(m.loads))
 	s := salting{after: outcome{loads: loads}}
 	matters, crowded := m.matters(), 1.25*m.fair()
-	for i := range m.keys {
-		k := &m.keys[i]
+	for _, k := range m.all() {
 		at := m.salted(k, 0)
 		collides := loads[at].bytes+k.bytes > crowded && loads[at].bytes > k.bytes/4
 		if k.pieces > 1 && (matters(k) || k.copied.rows > 0 && k.hot) || matters(k) && collides {
@@ -109,8 +108,7 @@ func (m *model) pack(keys []*heavyKey) (p packing) {
 		p.after.put(k, at, k.weight)
 		p.partitions = append(p.partitions, at)
 	}
-	matters := m.matters()
-	for _, k := range m.pick(func(k *heavyKey) bool { return !matters(k) }) {
+	for _, k := range slices.DeleteFunc(m.all(), m.matters()) {
 		p.after.put(k, p.own+m.reducer(k, n-p.own), k.weight)
 	}
 	return p

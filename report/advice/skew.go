@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/auron/auron/report"
 	"github.com/auron/auron/sketch"
@@ -54,21 +55,26 @@ func saltedReducer(types key.Types, name key.Name, salt, partitions int) int {
 
 // model returns the shuffle of all of the table's rows.
 func (s *side) model() *model {
-	loads, followed := s.Loads(), s.followed()
-	m := &model{job: s.job, loads: make([]weight, len(loads)), keys: make([]heavyKey, len(followed))}
+	m := &model{job: s.job, loads: make([]weight, s.partitions)}
 	m.salted = func(k *heavyKey, salt int) int { return saltedReducer(s.Types, k.name, salt, s.partitions) }
-	for at, rows := range loads {
+	for at, rows := range s.Loads() {
 		m.loads[at] = s.weigh(rows)
 	}
-	above := s.hotAbove()
-	for i, g := range followed {
+	m.keys = s.follow(s.followedAbove(min(s.hotAbove(), whole(m.slight()/s.weigh(1).bytes)-1)))
+	m.light = sync.OnceValue(func() []heavyKey { return s.follow(s.followed()[len(m.keys):]) })
+	return m
+}
+
+func (s *side) follow(groups []sketch.Group) []heavyKey {
+	keys, above := make([]heavyKey, len(groups)), s.hotAbove()
+	for i, g := range groups {
 		w := s.weigh(g.Rows.Estimate)
-		m.keys[i] = heavyKey{
+		keys[i] = heavyKey{
 			of: s, name: g.Name, hot: g.Rows.Estimate > above, partition: s.Partition(g.Name),
 			weight: w, pieces: pieces(w, s.job, s.partitions), alike: s.alike(g.Name),
 		}
 	}
-	return m
+	return keys
 }
 
 func (s *side) judge(m *model) report.Finding {
