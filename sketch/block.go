@@ -61,10 +61,7 @@ func (b *block) add(batch key.Batch, hashes []uint64, spark, weights []uint32, w
 	b.Add(hashes, spark, weights)
 	for _, i := range b.findStrangers(b.Late, true) {
 		hash, row := b.Late[i], b.LateRows[i]
-		owner, rows := &b.owners[kernel.Cell(hash)], b.named.find(hash)
-		if rows == nil {
-			rows = b.named.insertRow(hash, batch, row)
-		}
+		owner, rows := &b.owners[kernel.Cell(hash)], b.named.upsertRow(hash, batch, row)
 		if *owner == 0 {
 			*owner = kernel.Tag(hash)
 		} else if *owner != kernel.Tag(hash) {

@@ -56,11 +56,11 @@ type Builder struct {
 
 	// While the key sample admits every key, the HLL and Spark's hash are
 	// deferred, and then take each key once.
-	deferring   bool
-	blockNulls  int64
-	foreseen    int // keys of the block, until there is room for them
-	ones, homes []uint32
-	hashes      []uint64
+	deferring  bool
+	blockNulls int64
+	foreseen   int // keys of the block, until there is room for them
+	ones       []uint32
+	hashes     []uint64
 }
 
 // NewBuilder returns a Builder that adds to p.
@@ -94,13 +94,18 @@ func (b *Builder) Foresee(weights []uint32) {
 	if b.watch != nil || len(weights) > 3*blockShare {
 		return
 	}
-	var keys, heavy int
-	for _, w := range weights {
-		keys, heavy = keys+bit(w > 0), heavy+bit(w > b.block.Slack)
-	}
-	if b.foreseen = keys; 2*heavy >= keys {
+	if b.foreseen = countAbove(weights, 0); b.block.Slack > 0 && 2*countAbove(weights, b.block.Slack) >= b.foreseen {
 		b.block.Slack = 0
 	}
+}
+
+func countAbove(weights []uint32, limit uint32) (n int) {
+	var places, values [denseStep]uint32
+	for part := range slices.Chunk(weights, denseStep) {
+		found, _ := kernel.Above(places[:], values[:], part, limit)
+		n += len(found)
+	}
+	return n
 }
 
 // reserve makes room for the keys that were foreseen, given the first of them.
@@ -110,6 +115,9 @@ func (b *Builder) reserve(batch key.Batch) {
 		b.heavy.grow(keys, min(keys*each, flushBytes))
 	}
 	if b.deferring && len(b.sampled.entries) == 0 {
+		if keys > ExactKeys/4 { // most such tables fill the sample
+			keys = nextSize(keys)
+		}
 		b.sampled.reserve(keys, min(keys*each, flushBytes))
 	}
 }

@@ -3,7 +3,6 @@ package sketch
 import (
 	"math"
 
-	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -18,17 +17,8 @@ const (
 
 // sample counts the given rows for the key sample, and overwrites the list.
 func (b *Builder) sample(batch key.Batch, hashes []uint64, weights, rows []uint32) {
-	t := &b.sampled
-	if len(t.entries) > 0 {
-		b.homes = kernel.Resize(b.homes, len(rows))
-		rows = countAtHome(t, hashes, weights, rows, b.homes)
-	}
-	for _, row := range rows {
-		n := t.find(hashes[row])
-		if n == nil {
-			n = t.insertRow(hashes[row], batch, row)
-		}
-		*n += int64(weights[row])
+	for _, row := range countAtHome(&b.sampled, hashes, weights, rows) {
+		*b.sampled.upsertRow(hashes[row], batch, row) += int64(weights[row])
 	}
 }
 
@@ -42,7 +32,7 @@ func (b *Builder) showCensus(least int) {
 
 // thinSample makes room. To drop the keys that the limit has left behind is far quicker than a flush.
 func (b *Builder) thinSample() {
-	if b.showCensus(0); !b.deferring && len(b.sampled.names) < b.flushAt {
+	if b.showCensus(1); !b.deferring && len(b.sampled.names) < b.flushAt {
 		b.sampled.dropAbove(b.block.SampleLimit)
 		if b.shown = len(b.sampled.entries); b.shown <= thinnedKeys {
 			b.sampled.compact()
@@ -53,7 +43,9 @@ func (b *Builder) thinSample() {
 }
 
 func (b *Builder) flushSample() {
-	b.setLimit(b.profile.limit.Load())
+	if b.setLimit(b.profile.limit.Load()); !b.deferring {
+		b.showCensus(1)
+	}
 	b.sketchDeferred()
 	b.sampled.sort(b.block.SampleLimit)
 	limit := b.profile.addSample(&b.sampled.list, b.block.SampleLimit, b.counters.byHash != nil)

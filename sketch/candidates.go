@@ -99,9 +99,9 @@ type ledger struct {
 }
 
 func (l *ledger) add(hash uint64, rows int64) {
-	for i := range l.cells {
-		l.cells[i][uint16(hash>>(16*i))] += rows
-	}
+	l.cells[0][uint16(hash)] += rows
+	l.cells[1][uint16(hash>>16)] += rows
+	l.cells[2][uint16(hash>>32)] += rows
 	l.rows += rows
 }
 
@@ -198,7 +198,7 @@ func (c *candidates) warm(keys []entry[sighting]) {
 	}
 	var sum int64
 	for _, home := range homes[:len(keys)] {
-		e := &c.entries[max(home, 1)-1]
+		e := &c.entries[max(home&uint32(len(c.slots)-1), 1)-1]
 		sum += int64(e.hash) + e.value.lastRun
 	}
 	runtime.KeepAlive(sum)
@@ -232,20 +232,28 @@ func (c *candidates) enter(h *Heavy) []entry[sighting] {
 	if c.ledger == nil {
 		return keys
 	}
+	l, before := c.ledger, c.ledger.rows
 	for i := range keys {
-		c.ledger.add(keys[i].hash, int64(keys[i].value.rows))
+		l.add(keys[i].hash, int64(keys[i].value.rows))
 	}
 	if c.listsAll {
 		return keys
 	}
-	light := min(c.pruningLoss()*2/3, c.pruningLoss()-(c.ledger.rows-c.refused)/keptCandidates-1)
-	kept, refused := 0, c.refused
-	for _, e := range keys {
-		heavy := (light - c.ledger.most(e.hash)) >> 63 // all ones or zero
-		keys[kept], refused = e, refused+int64(e.value.rows)&^heavy
-		kept -= int(heavy)
+	keys = l.heavier(keys, min(c.pruningLoss()*2/3, c.pruningLoss()-(l.rows-c.refused)/keptCandidates-1))
+	c.refused += l.rows - before
+	for i := range keys {
+		c.refused -= int64(keys[i].value.rows)
 	}
-	c.refused = refused
+	return keys
+}
+
+// heavier drops the keys that cannot have more than the given rows.
+func (l *ledger) heavier(keys []entry[sighting], light int64) []entry[sighting] {
+	kept := 0
+	for i := range keys {
+		keys[kept] = keys[i]
+		kept += bit(l.most(keys[i].hash) > light)
+	}
 	return keys[:kept]
 }
 

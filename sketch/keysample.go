@@ -40,6 +40,7 @@ func (s *keySample) rows(hash uint64) int64 {
 // merge takes in counts, in the order of their hashes, that cover every hash up to limit.
 func (s *keySample) merge(counts list[int64], limit uint64) {
 	s.limit = min(s.limit, limit)
+	s.entries, counts.entries = upTo(s.entries, s.limit), upTo(counts.entries, s.limit)
 	offset, a, b := uint32(len(s.names)), len(s.entries)-1, len(counts.entries)-1
 	s.names = append(roomFor(s.names, len(counts.names), 2*spareNameBytes), counts.names...)
 	all := roomFor(s.entries, b+1, ExactKeys+ExactKeys/16)[:a+b+2]
@@ -58,12 +59,16 @@ func (s *keySample) merge(counts list[int64], limit uint64) {
 	if left := a + b + 2; left < next { // keys that both had
 		all = append(all[:left], all[next:]...)
 	}
-	all = all[:sort.Search(len(all), func(i int) bool { return all[i].hash > s.limit })]
 	if len(all) > ExactKeys {
 		all, s.limit = all[:ExactKeys], all[ExactKeys-1].hash
 	}
 	s.entries = all
 	s.tidy()
+}
+
+// upTo returns the first of some sorted entries, whose hashes do not exceed a limit.
+func upTo(entries []entry[int64], limit uint64) []entry[int64] {
+	return entries[:sort.Search(len(entries), func(i int) bool { return entries[i].hash > limit })]
 }
 
 // roomFor makes room for n more elements. If it must move them, it leaves room for as many again, up to the given spare.

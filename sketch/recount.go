@@ -14,8 +14,8 @@ type Recounter struct {
 	wanted  kernel.Sieve
 
 	// For each of the rows at hand.
-	hashes      []uint64
-	ones, homes []uint32
+	hashes []uint64
+	ones   []uint32
 }
 
 // Unsettled returns the keys whose counts must be known to list the n
@@ -51,14 +51,14 @@ func (p *Profile) NewRecounter(names []key.Name) *Recounter {
 // Add implements [Sink].
 func (r *Recounter) Add(b key.Batch, weights []uint32) {
 	n := b.Rows()
-	r.hashes, r.homes = kernel.Resize(r.hashes, n), kernel.Resize(r.homes, n)
+	r.hashes = kernel.Resize(r.hashes, n)
 	if weights == nil {
 		r.ones = kernel.Resize(r.ones, n)
 		kernel.Fill(r.ones, 1)
 		weights = r.ones
 	}
 	r.hasher.Hash(r.hashes, b)
-	for _, row := range countAtHome(&r.counts, r.hashes, weights, r.wanted.Likely(r.hashes), r.homes) {
+	for _, row := range countAtHome(&r.counts, r.hashes, weights, r.wanted.Likely(r.hashes)) {
 		if rows := r.counts.find(r.hashes[row]); rows != nil {
 			*rows += int64(weights[row])
 		}

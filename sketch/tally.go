@@ -32,7 +32,7 @@ func (l *list[T]) add(hash uint64, name key.Name, value T) {
 
 // grow makes room for n more entries, with names of the given size.
 func (l *list[T]) grow(n, names int) {
-	l.entries, l.names = roomFor(l.entries, n, len(l.entries)), roomFor(l.names, names, len(l.names))
+	l.entries, l.names = slices.Grow(l.entries, n), slices.Grow(l.names, names)
 }
 
 func (l *list[T]) clear() { l.entries, l.names = l.entries[:0], l.names[:0] }
@@ -103,58 +103,73 @@ func eachOfBoth[T any](a, b *list[T], visit func(from *list[T], e *entry[T], twi
 // tally is a list with a hash table. It knows keys by their 64-bit hashes alone.
 type tally[T any] struct {
 	list[T]
-	slots []uint32 // an entry's index plus one, at or after hash&mask; zero if free
+	slots []uint32 // at or after hash&mask, an entry's tag and its index plus one; zero if free
 }
 
-const firstEntries = 68
+// tag returns the bits of a hash that a slot has room for. They spare most probes a look at the entry.
+func tag(hash uint64, slots int) uint32 { return uint32(hash) &^ uint32(slots-1) }
+
+// probe returns the value of a key, or else nil and the slot that it would get.
+func (t *tally[T]) probe(hash uint64) (*T, uint64) {
+	slots, own := t.slots, tag(hash, len(t.slots))
+	mask := uint64(len(slots) - 1)
+	i := hash & mask
+	for ; i < uint64(len(slots)) && slots[i] != 0; i = (i + 1) & mask {
+		if n := uint(slots[i]^own) - 1; n < uint(len(t.entries)) && t.entries[n].hash == hash {
+			return &t.entries[n].value, i
+		}
+	}
+	return nil, i
+}
 
 // find returns the value of a key, or nil.
 func (t *tally[T]) find(hash uint64) *T {
-	mask := uint64(len(t.slots) - 1)
-	for i := hash & mask; i < uint64(len(t.slots)); i = (i + 1) & mask {
-		n := t.slots[i]
-		if n == 0 {
-			break
-		}
-		if e := &t.entries[n-1]; e.hash == hash {
-			return &e.value
-		}
-	}
-	return nil
+	v, _ := t.probe(hash)
+	return v
 }
 
 // upsert returns the value of a key, adding the key if it is new.
 func (t *tally[T]) upsert(hash uint64, name key.Name) *T {
-	if v := t.find(hash); v != nil {
-		return v
+	v, slot := t.probe(hash)
+	if v == nil {
+		return t.insert(hash, slot, append(t.names, name...))
 	}
-	return t.insert(hash, append(t.names, name...))
+	return v
 }
 
-// insertRow adds a key that is not there, named after a row.
-func (t *tally[T]) insertRow(hash uint64, b key.Batch, row uint32) *T {
-	return t.insert(hash, b.AppendName(t.names, int(row)))
+// upsertRow is upsert for the key of a row.
+func (t *tally[T]) upsertRow(hash uint64, b key.Batch, row uint32) *T {
+	v, slot := t.probe(hash)
+	if v == nil {
+		return t.insert(hash, slot, b.AppendName(t.names, int(row)))
+	}
+	return v
 }
 
-// insert adds a key whose name has been appended to t.names to give names.
-func (t *tally[T]) insert(hash uint64, names key.Name) *T {
-	if len(t.entries) == cap(t.entries) {
-		// Growing fourfold from firstEntries ends just past a full key sample.
-		size := firstEntries
-		for size < len(t.entries)+len(t.entries)/64+1 {
-			size *= 4
-		}
+// insert adds a key in the slot that probe gave. Its name has been appended to t.names to give names.
+func (t *tally[T]) insert(hash, slot uint64, names key.Name) *T {
+	start, n := len(t.names), len(t.entries)+1
+	if t.names = names; n > cap(t.entries) {
+		size := nextSize(n + n/64)
 		t.entries = append(make([]entry[T], 0, size), t.entries...)
-		names = slices.Grow(names, min(3*len(names), flushBytes))
+		t.names = slices.Grow(names, min((len(names)+n-1)/n*(size-n), 3*len(names), flushBytes))
 	}
-	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(len(t.names)), end: uint32(len(names))})
-	t.names = names
-	if n := len(t.entries); isCrowded(n, len(t.slots)) {
+	t.entries = append(t.entries, entry[T]{hash: hash, start: uint32(start), end: uint32(len(names))})
+	if isCrowded(n, len(t.slots)) {
 		t.relink(max(256, 4*len(t.slots)))
 	} else {
-		t.link(n - 1)
+		t.slots[slot] = tag(hash, len(t.slots)) | uint32(n)
 	}
-	return &t.entries[len(t.entries)-1].value
+	return &t.entries[n-1].value
+}
+
+// nextSize returns room for at least n entries. Growing fourfold from the first size ends just past a full key sample.
+func nextSize(n int) int {
+	size := 68
+	for size < n {
+		size *= 4
+	}
+	return size
 }
 
 // isCrowded reports whether a table must grow. Probes mispredict at each collision, so it stays sparse while that is cheap.
@@ -181,21 +196,17 @@ func (t *tally[T]) index(l list[T]) {
 }
 
 // relink makes the hash table anew, with the given slots.
-func (t *tally[T]) relink(slots int) {
-	t.slots = kernel.Resize(t.slots, slots)
-	clear(t.slots) // even if new: a fresh page that is read before it is written faults twice
-	t.link(0)
-}
-
-// link gives a slot to each entry from the first on.
-func (t *tally[T]) link(first int) {
-	mask := uint64(len(t.slots) - 1)
-	for n := first; n < len(t.entries); n++ {
-		i := t.entries[n].hash & mask
-		for t.slots[i] != 0 {
+func (t *tally[T]) relink(size int) {
+	t.slots = kernel.Resize(t.slots, size)
+	slots, mask := t.slots, uint64(size-1)
+	clear(slots) // even if new: a fresh page that is read before it is written faults twice
+	for n := range t.entries {
+		hash := t.entries[n].hash
+		i := hash & mask
+		for slots[i] != 0 {
 			i = (i + 1) & mask
 		}
-		t.slots[i] = uint32(n + 1)
+		slots[i] = tag(hash, size) | uint32(n+1)
 	}
 }
 
@@ -259,27 +270,20 @@ func nthSmallest(values []uint64, n int) uint64 {
 	}
 }
 
-// countAtHome counts the rows whose keys are in the first slot that they could
-// be, and returns the others. Each loop is short and has no branch, so that
-// many of its cache misses overlap.
-func countAtHome(t *tally[int64], hashes []uint64, weights, rows, homes []uint32) []uint32 {
-	slots, entries := t.slots, t.entries
-	weights, homes = weights[:len(hashes)], homes[:len(rows)]
-	for i, row := range rows {
-		homes[i] = slots[hashes[row]&uint64(len(slots)-1)]
+// countAtHome counts the rows whose keys are in the first slot that they could be, and returns the others.
+func countAtHome(t *tally[int64], hashes []uint64, weights, rows []uint32) []uint32 {
+	slots, entries, missed := t.slots, t.entries, 0
+	if weights = weights[:len(hashes)]; len(slots) == 0 {
+		return rows
 	}
-	for i, row := range rows {
-		// Arithmetic stands in for comparisons, whose results would wait on one another.
-		e := &entries[homes[i]-uint32(-uint64(homes[i])>>63)]
-		difference := e.hash ^ hashes[row]
-		miss := (difference | -difference) >> 63
-		e.value += int64(uint64(weights[row]) & (miss - 1))
-		homes[i] = uint32(miss)
-	}
-	missed := 0
-	for i, row := range rows {
-		rows[missed] = row
-		missed += int(homes[i])
+	for _, row := range rows {
+		hash := hashes[row]
+		if n := uint(slots[hash&uint64(len(slots)-1)]^tag(hash, len(slots))) - 1; n < uint(len(entries)) && entries[n].hash == hash {
+			entries[n].value += int64(weights[row])
+		} else {
+			rows[missed] = row
+			missed++
+		}
 	}
 	return rows[:missed]
 }
