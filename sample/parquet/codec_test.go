@@ -71,11 +71,11 @@ func FuzzSnappyPrefix(f *testing.F) {
 	f.Add(text, uint16(40))
 	f.Add(s2.EncodeSnappy(nil, text), uint16(600))
 	f.Fuzz(func(t *testing.T, data []byte, cut uint16) {
-		if got, err := decompressPrefix(format.Snappy, make([]byte, cut), data); err == nil && len(got) > int(cut) {
+		if got, err := decompressPrefix(format.Snappy, make([]byte, cut), data, new([]byte)); err == nil && len(got) > int(cut) {
 			t.Fatalf("%d bytes overflow a buffer of %d", len(got), cut)
 		}
 		stored := s2.EncodeSnappy(nil, data)
-		got, err := decompressPrefix(format.Snappy, make([]byte, cut), stored[:min(int(cut), len(stored))])
+		got, err := decompressPrefix(format.Snappy, make([]byte, cut), stored[:min(int(cut), len(stored))], new([]byte))
 		if err != nil || !bytes.HasPrefix(data, got) {
 			t.Fatalf("%q does not start %q: %v", got, data, err)
 		}

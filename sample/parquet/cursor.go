@@ -121,11 +121,11 @@ func (c *Cursor) openDictionary() error {
 		c.dictionary.Dictionary = NewDictionary()
 		return c.pages.touch()
 	}
-	_, page, err := c.pages.body()
+	page, err := c.pages.lastingBody(c.dictionaryPage)
 	if err != nil {
 		return err
 	}
-	c.dictionaryPage = c.pages.keep(page, c.dictionaryPage)
+	c.dictionaryPage = page
 	n := int(c.pages.header.Dictionary.NumValues)
 	if c.pages.isCut {
 		n = min(n, c.leaf.wholeValues(page))
@@ -317,11 +317,12 @@ func (c *Cursor) Skip(n int64) (err error) {
 		if n, err = c.seek(n); err != nil {
 			return err
 		}
-		take := int(min(n, int64(c.left), 4096))
-		if n -= int64(take); c.dry {
-			c.left -= take
+		if take := min(n, int64(c.left)); c.dry || take == int64(c.left) { // no later value needs these decoded
+			n, c.left = n-take, c.left-int(take)
 			continue
 		}
+		take := int(min(n, 4096))
+		n -= int64(take)
 		present, err := c.present(take)
 		if err != nil {
 			return err

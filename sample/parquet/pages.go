@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -52,12 +51,19 @@ func (r *pageReader) need(n, want int) error {
 		return errors.New("the page runs past the end of the file")
 	}
 	size := max(n, int(min(int64(want), r.chunk.Offset+r.chunk.Size-r.offset)))
-	if cap(r.buf) < size+padding {
-		r.buf = make([]byte, size+size/8+padding)
-	}
+	r.buf = pageBuffer(r.buf, size)
 	kept := copy(r.buf, r.window)
-	r.window = r.buf[:size]
+	r.window = r.buf
 	return readFull(r.file, r.window[kept:], r.offset+int64(kept))
+}
+
+// pageBuffer returns so many bytes, with padding, in the memory of old if they fit.
+// Pages differ a little in size, so there is room to spare, unless the buffer is small.
+func pageBuffer(old []byte, size int) []byte {
+	if cap(old) >= size+padding {
+		return old[:size]
+	}
+	return make([]byte, size, size+max(0, size-2*readAhead)/8+padding)
 }
 
 // needBody is need for the start of a page. It reads on into the next header.
@@ -157,13 +163,11 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	if r.isCut {
 		size = r.skim
 	}
-	if cap(r.expanded) < size+padding {
-		r.expanded = make([]byte, size+size/8+padding)
-	}
-	values = r.expanded[:size]
+	r.expanded = pageBuffer(r.expanded, size)
+	values = r.expanded
 	switch {
 	case r.isCut:
-		values, err = decompressPrefix(r.chunk.codec, values, stored)
+		values, err = decompressPrefix(r.chunk.codec, values, stored, &r.fragments.block)
 	case r.sparse && h.Type != format.DictionaryPage && mayFragment(&r.chunk, h):
 		r.partial = &r.fragments
 		err = r.partial.open(values, stored, h.Type == format.DataPage && r.chunk.Leaf.maxDefinition > 0)
@@ -176,12 +180,13 @@ func (r *pageReader) body() (levels, values []byte, err error) {
 	return levels, values, nil
 }
 
-// keep makes the values that body returned outlast later pages. It takes a
-// buffer that is no longer needed in exchange.
-func (r *pageReader) keep(values, spare []byte) []byte {
-	if r.chunk.codec != format.Uncompressed {
-		r.expanded = spare
-		return values
+// lastingBody is body for a dictionary, which outlasts later pages. It uses the memory of the last one.
+func (r *pageReader) lastingBody(last []byte) ([]byte, error) {
+	own := r.expanded
+	r.expanded = last
+	_, values, err := r.body()
+	if r.expanded = own; r.chunk.codec == format.Uncompressed {
+		values = append(pageBuffer(last, len(values))[:0], values...)
 	}
-	return append(slices.Grow(spare[:0], len(values)+padding), values...)
+	return values, err
 }

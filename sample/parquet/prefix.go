@@ -30,10 +30,11 @@ func hasPrefix(codec format.CompressionCodec, encoding format.Encoding) bool {
 	return encoding != format.ByteStreamSplit && (codec == format.Uncompressed || codec == format.Snappy || codec == format.Zstd)
 }
 
-// decompressPrefix expands as much of a page's start as src and dst allow.
-func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, error) {
+// decompressPrefix expands as much of a page's start as src and dst allow. It may work in block.
+func decompressPrefix(codec format.CompressionCodec, dst, src []byte, block *[]byte) ([]byte, error) {
 	if codec == format.Snappy {
-		return s2.Decode(dst, snappyPrefix(src, len(dst)))
+		*block = appendSnappyPrefix((*block)[:0], src, len(dst))
+		return s2.Decode(dst, *block)
 	}
 	// A stream's decoder allocates the window that it declares, which a whole page's does not.
 	var header zstd.Header
@@ -53,13 +54,13 @@ func decompressPrefix(codec format.CompressionCodec, dst, src []byte) ([]byte, e
 	return dst[:n], errors.Join(err, d.Reset(nil))
 }
 
-// snappyPrefix returns a whole Snappy block of the first elements of src,
+// appendSnappyPrefix appends a whole Snappy block of the first elements of src,
 // which expands to at most the given size.
-func snappyPrefix(src []byte, size int) []byte {
+func appendSnappyPrefix(dst, src []byte, size int) []byte {
 	_, start := binary.Uvarint(src)
 	src = src[max(start, 0):]
 	stored, expanded := snappyElements(src, size)
-	return appendSnappyBlock(nil, src[:stored], expanded)
+	return appendSnappyBlock(dst, src[:stored], expanded)
 }
 
 // wholeValues returns how many plain values lie whole in data.

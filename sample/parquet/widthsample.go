@@ -112,13 +112,25 @@ func (r *Ruler) read(chunk Chunk, skim int) error {
 			return err
 		}
 		r.definitions, r.repetitions = append(r.definitions, definitions[:n]...), append(r.repetitions, repetitions[:n]...)
-		for row := range v.Rows() {
-			r.present++
-			r.bytes += float64(ValueBytes(chunk.Leaf.Type, len(v.Row(row).Bytes)))
-		}
+		var rows uint32
 		for _, level := range repetitions[:n] {
-			r.rows += float64(bit(level == 0))
+			rows += bit(level == 0)
 		}
+		r.rows, r.present, r.bytes = r.rows+float64(rows), r.present+float64(v.Rows()), r.bytes+float64(sumValueBytes(chunk.Leaf.Type, &v))
 	}
 	return nil
+}
+
+// sumValueBytes adds up [ValueBytes] over rows that are not NULL.
+func sumValueBytes(t key.Type, v *key.Vector) (sum int) {
+	if len(v.Spans) == 0 {
+		return v.Rows() * ValueBytes(t, 0)
+	}
+	for row := range v.Rows() {
+		if v.Index != nil {
+			row = int(v.Index[row])
+		}
+		sum += ValueBytes(t, int(v.Spans[row].End-v.Spans[row].Start))
+	}
+	return sum
 }
