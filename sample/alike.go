@@ -37,7 +37,7 @@ func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name ke
 	}
 	groups := []int{seenIn}
 	for i := range alikeGroups - 1 {
-		if g := i * len(p.groups) / (alikeGroups - 1); !slices.Contains(groups, g) {
+		if g := i * p.groups.Len() / (alikeGroups - 1); !slices.Contains(groups, g) {
 			groups = append(groups, g)
 		}
 	}
@@ -67,9 +67,13 @@ func (p *Plan) MeasureAlike(ctx context.Context, t *sketch.Table, k int, name ke
 // the other keys, unless it finds that they vary enough.
 func (p *Plan) compareRows(ctx context.Context, groups []int, keys []string, types key.Types, name key.Name) (share float64, varies bool, err error) {
 	var hashes []uint64
-	plans := map[*table.File]*Plan{} // so that no footer is read twice
+	plans := map[int]*Plan{} // so that no footer is read twice
 	for i := 0; i < len(groups) && len(keys) > 1; i++ {
-		more, err := p.hashSalts(ctx, plans, &p.groups[groups[i]], keys, types, name)
+		g, err := p.groups.At(groups[i])
+		if err != nil {
+			return 0, false, err
+		}
+		more, err := p.hashSalts(ctx, plans, &g, keys, types, name)
 		if hashes = append(hashes, more...); err != nil || len(hashes) > 1 && commonest(hashes) < alikeEnough {
 			return 0, true, err
 		}
@@ -98,13 +102,14 @@ func commonest(hashes []uint64) float64 {
 
 // hashSalts finds rows of a row group in which the first of keys has the given
 // name, and hashes the others there until the hashes differ enough.
-func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *rowGroup, keys []string, types key.Types, name key.Name) ([]uint64, error) {
-	plan := plans[g.file]
+func (p *Plan) hashSalts(ctx context.Context, plans map[int]*Plan, g *rowGroup, keys []string, types key.Types, name key.Name) ([]uint64, error) {
+	plan := plans[g.inFile]
 	if plan == nil {
 		one := *p.table
-		one.Files = []table.File{*g.file}
+		one.Files = table.Files{}
+		one.Files.Append(*g.file)
 		r, err := Options{Keys: keys, Workers: 1}.parse()
-		if r.known = p.footers.byFile[g.file]; err == nil {
+		if r.known = p.footers.byFile[g.inFile]; err == nil {
 			plan, err = newPlan(ctx, &one, r, false)
 		}
 		if _, absent := errors.AsType[*column.UnknownError](err); absent {
@@ -112,14 +117,23 @@ func (p *Plan) hashSalts(ctx context.Context, plans map[*table.File]*Plan, g *ro
 		} else if err != nil {
 			return nil, err
 		}
-		plans[g.file] = plan
+		plans[g.inFile] = plan
 	}
 	file, err := p.open(ctx, g.file)
 	if err != nil {
 		return nil, err
 	}
 	defer file.close()
-	at := slices.IndexFunc(plan.groups, func(other rowGroup) bool { return other.index == g.index })
+	var at *rowGroup // g, with the chunks of that plan
+	err = plan.groups.Each(func(other *rowGroup) error {
+		if other.index == g.index {
+			at = other
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	var columns lockstep
 	var rows []int64
 	wanted, ansi := types.Hash(name), p.join != nil && p.join.ANSI

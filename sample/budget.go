@@ -114,7 +114,7 @@ func (w *scanWorker[S]) failure() error {
 
 // footprint returns about how many bytes the reader holds.
 func (r *reader) footprint() int {
-	size := cap(r.passBuf) + kernel.Footprint(r.codes.counts)
+	size := cap(r.passBuf) + r.deleted.at.Size() + kernel.Footprint(r.codes.counts)
 	for _, s := range slices.Concat(r.columns.spare, r.tested.spare) {
 		size += s.cursor.Footprint()
 	}
@@ -122,14 +122,14 @@ func (r *reader) footprint() int {
 }
 
 // outlineBudget returns the budget for reading the footers of some of the table's files.
-func (p *Plan) outlineBudget(files []int) budget[outline] {
+func (p *Plan) outlineBudget(files []outline) budget[outline] {
 	if p.remote {
 		return budget[outline]{} // their first footer sets the number of workers
 	}
 	return budget[outline]{
 		total:  workerBudget,
 		guess:  keyGuess,
-		weight: func(task int) int64 { return p.table.Files[files[task]].Size },
+		weight: func(task int) int64 { return files[task].Size },
 		held: func(_ int, o outline) sketch.Footprint {
 			return sketch.Footprint{Own: backlog * footerGrowth * o.footer.Length}
 		},

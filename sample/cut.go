@@ -1,10 +1,9 @@
 package sample
 
 import (
-	"slices"
-
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 const (
@@ -30,7 +29,7 @@ const (
 // alone, since a sample may depend on which keys are read together.
 func (p *Plan) cut() (parts [][]int) {
 	rows, room, cost := p.rows(), p.room(), p.costs()
-	alone := !p.remote && int64(len(p.groups)) <= max(fewGroups, rows/ampleRows) && (rows <= maskRows || !p.isFiltered())
+	alone := !p.remote && int64(p.groups.Len()) <= max(fewGroups, rows/ampleRows) && (rows <= maskRows || !p.groups.filtered)
 	var left int64
 	for k := range p.keyColumns {
 		if left -= cost(k); left < 0 || alone {
@@ -60,19 +59,21 @@ func (p *Plan) crew(parts [][]int) (lanes, workers int) {
 
 // room returns the memory that a plan leaves for its parts.
 func (p *Plan) room() int64 {
-	held := fileCost*len(p.table.Files) + resultCost*len(p.keyColumns) + footerGrowth*p.footers.length
-	if len(p.groups) > 0 {
-		held += len(p.groups) * (groupCost + chunkCost*len(p.groups[0].chunks))
+	chunks := len(p.columns)
+	if p.survey != nil {
+		chunks = p.survey.shared
 	}
+	held := listCost(p.table.Files.Len(), fileCost) + listCost(p.groups.Len(), groupCost+chunkCost*chunks) +
+		resultCost*len(p.keyColumns) + footerGrowth*p.footers.length
 	if p.survey != nil {
 		for _, c := range p.survey.chosen {
-			held += cap(c.chunks.packed)
+			held += cap(c.chunks.packed.Bytes)
 		}
 	}
 	if p.remote {
 		held += 2 * fetchBudget
 	}
-	if p.isFiltered() {
+	if p.groups.filtered {
 		held += int(min(p.rows(), maskRows) / 8)
 	}
 	return int64(partMemory - held)
@@ -80,7 +81,7 @@ func (p *Plan) room() int64 {
 
 // costs returns a function that gives about the memory that it takes to profile a key.
 func (p *Plan) costs() func(k int) int64 {
-	many, groups := int64(keyCost), int64(len(p.groups))
+	many, groups := int64(keyCost), int64(p.groups.Len())
 	if p.rows() < smallGroup*groups {
 		many += candidateCost
 	}
@@ -92,12 +93,13 @@ func (p *Plan) costs() func(k int) int64 {
 			cost += byteCost * p.survey.chosen[k].chunks.meanBytes()
 		}
 		if p.survey != nil {
-			cost += chunkCost * groups
+			cost += int64(listCost(p.groups.Len(), chunkCost))
 		}
 		return cost
 	}
 }
 
-func (p *Plan) isFiltered() bool {
-	return slices.ContainsFunc(p.groups, func(g rowGroup) bool { return g.filtered })
+// listCost returns about the memory of a list that is being read, given that of an item that is not packed.
+func listCost(items, each int) int {
+	return min(items, 2*spill.RunLength)*each + min(max(0, items-spill.RunLength)*each/4, spill.ListRoom)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // deletedRows is the rows of a row group that are deleted by position.
@@ -19,9 +20,9 @@ import (
 // Statistics hold for a group's live rows too, as these are among the rows
 // that they describe. What they cannot tell is how many there are.
 type deletedRows struct {
-	positions *roaring64.Bitmap // in the file; nil if the group has none
-	first     int64             // the position of the group's first row
-	count     int64
+	at    spill.Extent // of their positions in the file, if there are any
+	first int64        // the position of the group's first row
+	count int64
 }
 
 // readDeleted returns the positions of a file's deleted rows, or nil.
@@ -43,24 +44,21 @@ func readDeleted(ctx context.Context, f *table.File, footer *parquet.Footer) (*r
 	return positions, nil
 }
 
-// takeDeleted gives a group, which starts at a position in its file, its share
-// of the file's deleted rows. It returns the most rows that can be live.
-func (g *rowGroup) takeDeleted(positions *roaring64.Bitmap, first int64) int64 {
-	if positions == nil || g.rows == 0 {
-		return g.rows
+// takeDeleted gives a group, which starts at a position in its file, its share of the file's deleted rows.
+func (g *rowGroup) takeDeleted(shelf *spill.File, positions *roaring64.Bitmap, first int64) (err error) {
+	if g.filtered = len(valueDeletes(g.file)) > 0; positions == nil || positions.IsEmpty() {
+		return nil
 	}
-	n := positions.Rank(uint64(first + g.rows - 1))
-	if first > 0 {
-		n -= positions.Rank(uint64(first - 1))
+	own := roaring64.New()
+	own.AddRange(uint64(first), min(uint64(first+g.rows), positions.Maximum()+1))
+	if own.And(positions); !own.IsEmpty() {
+		g.filtered, g.deleted.first, g.deleted.count = true, first, int64(own.GetCardinality())
+		g.deleted.at, err = snapshot.Shelve(shelf, own)
 	}
-	if n > 0 {
-		g.deleted = deletedRows{positions, first, int64(n)}
-	}
-	g.filtered = n > 0 || len(valueDeletes(g.file)) > 0
-	return g.rows - int64(n)
+	return err
 }
 
-func valueDeletes(f *table.File) []snapshot.ValueDeletes {
+func valueDeletes(f *table.File) []*snapshot.ValueDeletes {
 	if f.Deletes == nil {
 		return nil
 	}
@@ -68,16 +66,20 @@ func valueDeletes(f *table.File) []snapshot.ValueDeletes {
 }
 
 // addDeleteColumns adds the columns by whose values rows are deleted.
-func (s *schema) addDeleteColumns() {
-	for i := range s.table.Files {
-		for _, d := range valueDeletes(&s.table.Files[i]) {
+func (s *schema) addDeleteColumns() error {
+	if s.declared == nil {
+		return nil
+	}
+	return s.table.Files.Each(func(f *table.File) error {
+		for _, d := range valueDeletes(f) {
 			s.deleteColumns(d)
 		}
-	}
+		return nil
+	})
 }
 
 // deleteColumns returns the indexes of the columns that some deletes match on.
-func (s *schema) deleteColumns(d snapshot.ValueDeletes) []int {
+func (s *schema) deleteColumns(d *snapshot.ValueDeletes) []int {
 	columns := make([]int, len(d.Fields))
 	for i, f := range d.Fields {
 		columns[i] = s.addField(f)
@@ -87,7 +89,7 @@ func (s *schema) deleteColumns(d snapshot.ValueDeletes) []int {
 
 // liveRows returns 1 for each row of a piece that passes the filter and is not deleted.
 func (r *reader) liveRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
-	g := &r.plan.groups[pc.group]
+	g := pc.group
 	if r.passBuf = kernel.Resize(r.passBuf, pc.rows); g.undecided {
 		if err := r.applyFilter(file, pc); err != nil {
 			return nil, err
@@ -98,7 +100,9 @@ func (r *reader) liveRows(ctx context.Context, file *openFile, pc piece) ([]byte
 			copy(r.passBuf[n:], r.passBuf[:n])
 		}
 	}
-	g.deleted.strike(r.passBuf, pc.first)
+	if err := r.strikePositions(pc); err != nil {
+		return nil, err
+	}
 	for _, d := range valueDeletes(g.file) {
 		if err := r.strikeValues(ctx, file, pc, d); err != nil {
 			return nil, err
@@ -107,24 +111,39 @@ func (r *reader) liveRows(ctx context.Context, file *openFile, pc piece) ([]byte
 	return r.passBuf, nil
 }
 
-// strike zeroes the deleted rows in a mask that starts at a row of the group.
-func (d deletedRows) strike(pass []byte, row int64) {
-	if d.positions == nil {
-		return
+// unshelved is the positions that a reader last needed.
+type unshelved struct {
+	at        spill.Extent
+	positions *roaring64.Bitmap
+}
+
+// strikePositions zeroes in passBuf the rows that are deleted by position.
+func (r *reader) strikePositions(pc piece) error {
+	d := pc.group.deleted
+	if d.count == 0 {
+		return nil
 	}
-	start := uint64(d.first + row)
-	each := d.positions.Iterator()
+	if r.deleted.at != d.at {
+		positions, err := snapshot.Unshelve(r.plan.deleted, d.at)
+		if err != nil {
+			return err
+		}
+		r.deleted = unshelved{d.at, positions}
+	}
+	start, pass := uint64(d.first+pc.first), r.passBuf
+	each := r.deleted.positions.Iterator()
 	for each.AdvanceIfNeeded(start); each.HasNext(); {
 		at := each.Next() - start
 		if at >= uint64(len(pass)) {
-			return
+			break
 		}
 		pass[at] = 0
 	}
+	return nil
 }
 
 // strikeValues zeroes in passBuf the rows whose values were deleted after the file was written.
-func (r *reader) strikeValues(ctx context.Context, file *openFile, pc piece, d snapshot.ValueDeletes) error {
+func (r *reader) strikeValues(ctx context.Context, file *openFile, pc piece, d *snapshot.ValueDeletes) error {
 	deletedAt, err := d.Load(ctx)
 	if err != nil {
 		return err

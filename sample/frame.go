@@ -3,44 +3,41 @@ package sample
 import (
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // frame is the row groups from which a sample of one key is drawn, laid end to end.
 type frame struct {
 	sketch.Frame
-	groups []int   // in Plan.groups
-	ends   []int64 // the rows up to and including each
+	groups *spill.List[rowGroup]
 	// plain are the other row groups, whose statistics tell their every row.
-	plain []int
+	plain spill.List[rowGroup]
 }
 
 // newFrame makes the frame of a plan that has one key.
-func (p *Plan) newFrame() *frame {
-	f := new(frame)
-	for i := range p.groups {
-		if p.isPlain(&p.groups[i]) {
-			f.plain = append(f.plain, i)
-		} else {
-			f.groups = append(f.groups, i)
+func (p *Plan) newFrame() (*frame, error) {
+	f, spans := &frame{groups: new(spill.List[rowGroup])}, p.newSpans()
+	err := p.groups.Each(func(g *rowGroup) error {
+		if p.isPlain(g) {
+			f.plain.Append(*g)
+			return nil
 		}
-	}
-	p.arrange(f.groups)
-	for _, i := range f.groups {
-		g := &p.groups[i]
-		f.Drawn += g.rows
-		f.ends = append(f.ends, f.Drawn)
+		f.groups.Append(*g)
+		spans.add(g)
 		rows := sketch.Range{Least: g.rows - g.deleted.count, Most: g.rows - g.deleted.count}
 		if g.undecided || len(valueDeletes(g.file)) > 0 {
 			rows.Least = 0
 		}
-		f.Rows, f.Nulls = f.Rows.Plus(rows), f.Nulls.Plus(p.nullRange(g, rows))
+		f.Drawn, f.Rows, f.Nulls = f.Drawn+g.rows, f.Rows.Plus(rows), f.Nulls.Plus(p.nullRange(g, rows))
+		return nil
+	})
+	if f.MostKeys = spans.mostKeys(); err == nil {
+		f.groups, err = p.arrange(f.groups)
 	}
-	f.MostKeys = p.mostKeys(f.groups)
-	return f
+	return f, err
 }
 
 // nulls returns how many rows of a chunk are NULL, if that is known.
@@ -80,79 +77,71 @@ func (p *Plan) nullRange(g *rowGroup, rows sketch.Range) (r sketch.Range) {
 	return r
 }
 
-// mostKeys bounds the distinct keys of some row groups by the ranges of whole numbers.
-func (p *Plan) mostKeys(groups []int) int64 {
-	keys := int64(1)
+// keySpan is what some row groups show of a column of the key.
+type keySpan struct {
+	column    int
+	bounded   bool // whether it holds whole numbers, from low to high
+	low, high int64
+}
+
+type keySpans []keySpan
+
+func (p *Plan) newSpans() (spans keySpans) {
 	for _, column := range p.keyColumns[0] {
-		if !slices.Contains([]key.Kind{key.Boolean, key.Byte, key.Short, key.Int, key.Long, key.Date}, p.columns[column].typ.Kind) {
+		whole := slices.Contains([]key.Kind{key.Boolean, key.Byte, key.Short, key.Int, key.Long, key.Date}, p.columns[column].typ.Kind)
+		spans = append(spans, keySpan{column, whole, math.MaxInt64, math.MinInt64})
+	}
+	return spans
+}
+
+func (spans keySpans) add(g *rowGroup) {
+	for i := range spans {
+		s := &spans[i]
+		if stats := &g.chunks[s.column].stats; stats.Bounded {
+			s.low, s.high = min(s.low, stats.Low.Word), max(s.high, stats.High.Word)
+		} else if !stats.OnlyNulls {
+			s.bounded = false
+		}
+	}
+}
+
+// mostKeys bounds the distinct keys by the ranges of whole numbers.
+func (spans keySpans) mostKeys() int64 {
+	keys := int64(1)
+	for _, s := range spans {
+		if !s.bounded {
 			return math.MaxInt64
 		}
-		low, high := int64(math.MaxInt64), int64(math.MinInt64)
-		for _, i := range groups {
-			if stats := &p.groups[i].chunks[column].stats; stats.Bounded {
-				low, high = min(low, stats.Low.Word), max(high, stats.High.Word)
-			} else if !stats.OnlyNulls {
-				return math.MaxInt64
-			}
-		}
-		keys = sketch.Product(keys, int64(min(uint64(high-low), 1<<62)+1))
+		keys = sketch.Product(keys, int64(min(uint64(s.high-s.low), 1<<62)+1))
 	}
 	return keys
 }
 
-// arrange puts like row groups side by side, which makes strata uniform. Where
-// the rows are sorted, in the table or in each file, that is the order of the
-// bounds. Where most bounds overlap they say nothing, and the files' order is
-// better: it keeps together a burst, or a hash partition.
-func (p *Plan) arrange(groups []int) {
-	column := p.keyColumns[0][0]
-	compare := p.columns[column].typ.Compare
-	var lows []key.Value
-	for _, i := range groups {
-		if stats := &p.groups[i].chunks[column].stats; stats.Bounded {
-			lows = append(lows, stats.Low)
-		}
-	}
-	slices.SortFunc(lows, compare)
-	var apart float64 // the pairs of groups that share at most an end
-	for _, i := range groups {
-		if stats := &p.groups[i].chunks[column].stats; stats.Bounded {
-			before, _ := slices.BinarySearchFunc(lows, stats.High, compare)
-			apart += float64(len(lows) - before)
-		}
-	}
-	if pairs := float64(len(groups)) * float64(len(groups)) / 2; apart < pairs/4 {
-		return
-	}
-	slices.SortStableFunc(groups, func(i, j int) int {
-		a, b := &p.groups[i].chunks[column].stats, &p.groups[j].chunks[column].stats
-		switch {
-		case a.Bounded && b.Bounded && a.Low != b.Low:
-			return compare(a.Low, b.Low)
-		case a.Bounded && b.Bounded:
-			return compare(a.High, b.High)
-		case a.Bounded:
-			return -1
-		case b.Bounded:
-			return 1
-		}
-		return 0
-	})
-}
-
-// pieces cuts windows at the ends of row groups. It numbers them on from the given number.
-func (f *frame) pieces(p *Plan, windows []window, number int64) (pieces []piece) {
+// reading cuts windows, which are in order, at the ends of row groups. It numbers them on from the given number.
+func (f *frame) reading(windows []window, number int64) (r reading) {
 	for _, w := range windows {
-		number++
-		for _, s := range w {
-			for s.start < s.end {
-				i := sort.Search(len(f.ends), func(i int) bool { return f.ends[i] > s.start })
-				rows := min(min(s.end, f.ends[i])-s.start, pieceRows)
-				first := s.start - (f.ends[i] - p.groups[f.groups[i]].rows)
-				pieces = append(pieces, piece{group: f.groups[i], first: first, rows: int(rows), window: number})
-				s.start += rows
-			}
-		}
+		r.rows += max(0, w[0].end-w[0].start) + max(0, w[1].end-w[1].start)
 	}
-	return pieces
+	r.batches = func(visit func([]piece) error) error {
+		var start int64 // of the row group
+		next := 0       // the first of the windows' spans that may reach it
+		return f.groups.Runs(func(groups []rowGroup) error {
+			var pieces []piece
+			for i := range groups {
+				end := start + groups[i].rows
+				for ; next < 2*len(windows); next++ {
+					s := windows[next/2][next%2]
+					for at, last := max(s.start, start), min(s.end, end); at < last; at += pieceRows {
+						pieces = append(pieces, piece{&groups[i], at - start, int(min(last-at, pieceRows)), number + int64(next/2) + 1})
+					}
+					if s.end > end {
+						break
+					}
+				}
+				start = end
+			}
+			return visit(pieces)
+		})
+	}
+	return r
 }

@@ -62,7 +62,7 @@ func (in Input) asPlan() *Plan {
 	if in.Saved == nil {
 		return in.Plan
 	}
-	p := &Plan{schema: schema{table: &table.Table{Path: in.Saved.Path}}}
+	p := &Plan{groups: new(groupList), schema: schema{table: &table.Table{Path: in.Saved.Path}}}
 	for _, profile := range in.Saved.Keys {
 		var indexes []int
 		for i, name := range profile.Columns {

@@ -10,8 +10,8 @@ import (
 )
 
 // noteLayout adds a file to the plan's layout, which settleLayout then puts in order.
-func (p *Plan) noteLayout(f *table.File, o outline) {
-	l := &p.fileLayout
+func (p *Plan) noteLayout(o outline) {
+	l, f := &p.fileLayout, o.File
 	one := sketch.Partition{Name: partitionName(p.table, f), Files: 1, Bytes: f.Size}
 	if f.Size < sketch.SmallFile {
 		one.SmallFiles, one.SmallBytes = 1, f.Size
@@ -27,14 +27,17 @@ func (p *Plan) noteLayout(f *table.File, o outline) {
 		one.Rows -= int64(o.deleted.GetCardinality())
 	}
 	l.FileSizes = append(l.FileSizes, f.Size)
-	if last := len(l.Partitions) - 1; last >= 0 && l.Partitions[last].Name == one.Name {
-		l.Partitions[last].Add(one)
+	if at, known := p.partitions[one.Name]; known {
+		l.Partitions[at].Add(one)
 	} else {
-		l.Partitions = append(l.Partitions, one)
+		p.partitions[one.Name], l.Partitions = len(l.Partitions), append(l.Partitions, one)
 	}
 }
 
-func (p *Plan) settleLayout() { p.fileLayout.Merge(sketch.Layout{}) }
+func (p *Plan) settleLayout() {
+	p.partitions = nil
+	p.fileLayout.Merge(sketch.Layout{})
+}
 
 // folderEscapes keeps two partitions from having one name.
 var folderEscapes = strings.NewReplacer("%", "%25", "/", "%2F")

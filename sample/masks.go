@@ -8,8 +8,8 @@ import (
 	"github.com/auron/auron/sketch/kernel"
 )
 
-// maskRows is the most rows of which masks remember a bit.
-const maskRows = 1 << 27
+// maskRows is the most rows of which masks remember a bit. To remember a row group at all takes as much as maskCost.
+const maskRows, maskCost = 1 << 27, 1 << 10
 
 // masks remembers which rows pass the filter and are not deleted, so that the
 // parts of a plan find that out once. It is safe for concurrent use.
@@ -18,25 +18,33 @@ type masks struct {
 	complete bool // whether it takes no more; set while no part runs
 
 	mu   sync.Mutex
-	bits map[piece][]byte
+	bits map[maskKey][]byte
 }
 
-func (p *Plan) newMasks() *masks {
-	m := &masks{bits: map[piece][]byte{}}
-	for room := int64(maskRows); m.groups < len(p.groups); m.groups++ {
-		if g := &p.groups[m.groups]; g.filtered {
-			if room -= g.rows; room < 0 {
-				break
-			}
+// maskKey is a piece, by its row group's place and its first row.
+type maskKey struct {
+	place int
+	first int64
+}
+
+// fit finds how many of some row groups there is room for.
+func (m *masks) fit(groups *groupList) error {
+	room := int64(maskRows)
+	return groups.Each(func(g *rowGroup) error {
+		if g.filtered {
+			room -= g.rows + maskCost
 		}
-	}
-	return m
+		if room >= 0 {
+			m.groups++
+		}
+		return nil
+	})
 }
 
 // passingRows is liveRows, by way of the plan's masks if it has any.
 func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]byte, error) {
 	m := r.plan.masks
-	if m == nil || pc.window > 0 || pc.group >= m.groups {
+	if m == nil || pc.window > 0 || pc.group.place >= m.groups {
 		return r.liveRows(ctx, file, pc)
 	}
 	if bits := m.find(pc); bits != nil {
@@ -58,7 +66,7 @@ func (r *reader) passingRows(ctx context.Context, file *openFile, pc piece) ([]b
 func (m *masks) find(pc piece) []byte {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.bits[pc]
+	return m.bits[maskKey{pc.group.place, pc.first}]
 }
 
 func (m *masks) keep(pc piece, pass []byte) {
@@ -68,5 +76,5 @@ func (m *masks) keep(pc piece, pass []byte) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.bits[pc] = bits
+	m.bits[maskKey{pc.group.place, pc.first}] = bits
 }

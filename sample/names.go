@@ -18,8 +18,11 @@ func ScalarColumns(ctx context.Context, t *table.Table) ([]string, error) {
 	s := schema{table: t}
 	if s.declare(); s.declared != nil {
 		names = scalarNames(s.files[0].Fields)
-	} else if len(t.Files) > 0 {
-		f := &t.Files[len(t.Files)-1]
+	} else if t.Files.Len() > 0 {
+		f, err := t.Files.At(t.Files.Len() - 1)
+		if err != nil {
+			return nil, err
+		}
 		reader, err := f.Store.Open(ctx, f.Entry)
 		if err != nil {
 			return nil, err

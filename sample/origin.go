@@ -40,19 +40,24 @@ func (p *Plan) origin(ctx context.Context) (sketch.Origin, error) {
 	where := strings.TrimSpace(p.Where)
 	id := xxh3.New()
 	_, _ = id.WriteString(where) // a hash takes any input
-	for i := range p.groups {
-		_, _ = id.Write(p.groups[i].label())
+	ends := new(groupList)
+	err := p.groups.Each(func(g *rowGroup) error {
+		if _, _ = id.Write(g.label()); g.place == 0 || g.place == p.groups.Len()-1 {
+			ends.add(*g)
+		}
+		return nil
+	})
+	if err != nil {
+		return sketch.Origin{}, err
 	}
-	var ends []rowGroup
-	if n := len(p.groups); n > 0 {
-		ends = []rowGroup{p.groups[0], p.groups[n-1]}[:min(n, 2)]
-	} else {
+	if ends.Len() == 0 {
 		_, _ = id.WriteString(strings.Join(p.table.Locations, "\x00"))
 	}
-	marks, err := p.marks(ctx, ends)
-	for _, mark := range marks {
-		_, _ = id.Write(binary.LittleEndian.AppendUint64(nil, mark))
-	}
+	err = p.eachMarks(ctx, ends, func(marks []uint64) {
+		for _, mark := range marks {
+			_, _ = id.Write(binary.LittleEndian.AppendUint64(nil, mark))
+		}
+	})
 	source := sketch.Source{ID: id.Sum64(), Path: p.table.Path, Locations: p.table.Locations, Where: p.Where, Columns: p.names}
 	return sketch.Origin{Sources: []sketch.Source{source}, Carried: p.Carried(), RowBytes: p.RowBytes}, err
 }
@@ -70,8 +75,8 @@ func (g *rowGroup) label() []byte {
 	return fmt.Appendf(nil, "%q %d %d %d\n", strings.TrimLeft(strings.TrimPrefix(at, folder), "/"), g.file.Size, g.index, g.rows)
 }
 
-// marks returns the mark of each of some row groups.
-func (p *Plan) marks(ctx context.Context, groups []rowGroup) (marks []uint64, err error) {
+// eachMarks visits the marks of some row groups, in order and many at a time.
+func (p *Plan) eachMarks(ctx context.Context, groups *groupList, visit func(marks []uint64)) error {
 	// Profiles that merge have the same keys, but maybe in another order.
 	first := 0
 	for k := range p.keys {
@@ -83,26 +88,23 @@ func (p *Plan) marks(ctx context.Context, groups []rowGroup) (marks []uint64, er
 	some.groups = groups
 	part, err := some.load([]int{first})
 	if err != nil {
-		return nil, err
-	}
-	var files [][]rowGroup
-	for i, g := range part.groups {
-		if i == 0 || g.file != part.groups[i-1].file {
-			files = append(files, nil)
-		}
-		files[len(files)-1] = append(files[len(files)-1], g)
+		return err
 	}
 	workers := p.Workers
 	if p.remote {
 		workers = storage.Requests
 	}
-	err = inOrder(ctx, workers, len(files), func(ctx context.Context, _, task int) ([]uint64, error) {
-		return part.markFile(ctx, files[task])
-	}, func(_ int, more []uint64) error {
-		marks = append(marks, more...)
-		return nil
+	return part.groups.Runs(func(groups []rowGroup) error {
+		files, marks := byFile(groups), make([]uint64, 0, len(groups))
+		err := inOrder(ctx, workers, len(files), func(ctx context.Context, _, task int) ([]uint64, error) {
+			return part.markFile(ctx, files[task])
+		}, func(_ int, more []uint64) error {
+			marks = append(marks, more...)
+			return nil
+		})
+		visit(marks)
+		return err
 	})
-	return marks, err
 }
 
 // markFile returns the marks of row groups of one file, by the plan's first key.

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -74,10 +75,10 @@ func EachPart[T any](ctx context.Context, p *Plan, work func(context.Context, *P
 			return nil
 		})
 	}
-	if len(parts) > 1 && p.isFiltered() {
+	if len(parts) > 1 && p.groups.filtered {
 		// The first part goes alone, so that what the others read does not depend on timing.
-		shared.masks = p.newMasks()
-		if err := run(parts[:1]); err != nil {
+		shared.masks = &masks{bits: map[maskKey][]byte{}}
+		if err := cmp.Or(shared.masks.fit(p.groups), run(parts[:1])); err != nil {
 			return err
 		}
 		parts, shared.masks.complete = parts[1:], true
@@ -123,12 +124,7 @@ func workOn[T any](ctx context.Context, p *Plan, keys []int, work func(context.C
 func (p *Plan) isWhole() bool { return p.isPart || p.survey == nil && len(p.keyColumns) <= keysAtOnce }
 
 // rows returns how many the planned row groups have.
-func (p *Plan) rows() (rows int64) {
-	for i := range p.groups {
-		rows += p.groups[i].rows
-	}
-	return rows
-}
+func (p *Plan) rows() int64 { return p.groups.rows }
 
 // BytesRead returns how many the plan and its parts have read so far.
 func (p *Plan) BytesRead() int64 { return p.bytesRead.Load() }

@@ -5,15 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // Plan is the row groups that a scan will read, known from the table's footers.
@@ -34,28 +35,17 @@ type Plan struct {
 
 	footers    footers
 	fileLayout sketch.Layout
-	groupsMet  int // the row groups with live rows, before any are pruned
-	fileCount  int // of those that the filter's partitions leave
+	partitions map[string]int // the index of each in the layout, while the plan is made
+	groupsMet  int            // the row groups with live rows, before any are pruned
+	fileCount  int            // of those that the filter's partitions leave
 	fileBytes  int64
-	groups     []rowGroup
-	remote     bool // whether any file is
+	groups     *groupList
+	deleted    *spill.File // has the positions of their deleted rows
+	remote     bool        // whether any file is
 
 	// A plan shares these with its parts.
 	bytesRead *atomic.Int64
 	lastTail  *atomic.Int64 // the size of a remote footer, as a guess at the next
-}
-
-// rowGroup is a row group, with what the scan needs of each column.
-type rowGroup struct {
-	file   *table.File
-	index  int // in the file
-	number int // in the table, from 1
-	rows   int64
-	chunks []chunk
-	// filtered is set if some rows may not count: they are deleted, or undecided.
-	filtered  bool
-	undecided bool // whether statistics leave it open which rows pass the filter
-	deleted   deletedRows
 }
 
 // NewPlan reads a table's footers, finds the columns that the options name,
@@ -76,6 +66,7 @@ func NewPlan(ctx context.Context, t *table.Table, opts Options) (*Plan, error) {
 func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*Plan, error) {
 	p := &Plan{request: r, schema: schema{table: t, layouts: map[uint64][]*parquet.Leaf{}, finder: finder{}}}
 	p.remote, p.bytesRead, p.lastTail = t.IsRemote(), new(atomic.Int64), new(atomic.Int64)
+	p.groups, p.deleted, p.partitions = new(groupList), &spill.File{Room: snapshot.ShelfRoom}, map[string]int{}
 	if p.declare(); len(r.keys) == 0 {
 		p.survey = p.newSurvey()
 	}
@@ -96,11 +87,10 @@ func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*
 			return nil, err
 		}
 	}
-	p.widenStats(0)
 	p.settleLayout()
 	p.names = p.topLevel()
 	p.salts, p.finder = p.findSalts(), nil
-	if err := p.pruneGroups(); err != nil || p.survey == nil {
+	if err := p.settleGroups(); err != nil || p.survey == nil {
 		return p, err
 	}
 	return p, p.chooseKeys()
@@ -121,8 +111,7 @@ func (p *Plan) addColumns() error {
 	if p.where != nil {
 		p.filterColumns = add(p.where.Columns)
 	}
-	p.addDeleteColumns()
-	return failure
+	return cmp.Or(failure, p.addDeleteColumns())
 }
 
 // predicate binds the filter to the columns whose types are known so far.
@@ -140,135 +129,56 @@ func (p *Plan) predicate() (filter.Predicate, error) {
 	return predicate, nil
 }
 
-// prunedFiles reports, for each file, whether its partition values fail the filter.
-func (p *Plan) prunedFiles() ([]bool, error) {
-	pruned := make([]bool, len(p.table.Files))
-	if p.where == nil {
-		return pruned, nil
-	}
-	predicate, err := p.predicate()
-	if err != nil {
-		return nil, err
-	}
-	stats := make([]filter.Stats, len(p.filterColumns))
-	for i := range pruned {
-		for j, at := range p.filterColumns {
-			stats[j] = p.columns[at].partitionStats(&p.table.Files[i])
-		}
-		pruned[i] = predicate.Judge(stats) == filter.None
-	}
-	return pruned, nil
-}
-
-// readFooters reads the footers of the files that are not pruned. The table's
-// first and last files always have a say in its schema, unless it declares one.
-func (p *Plan) readFooters(ctx context.Context, all bool) error {
-	pruned, err := p.prunedFiles()
-	if err != nil {
-		return err
-	}
-	var files []int
-	for i := range pruned {
-		if !pruned[i] || p.declared == nil && (all || i == 0 || i == len(pruned)-1) {
-			files = append(files, i)
-		}
-	}
-	return p.eachOutline(ctx, files, func(file int, o outline) error {
-		f := &p.table.Files[file]
-		leaves, err := p.layout(f, o.footer.Schema)
-		var form *fileForm
-		if p.survey != nil {
-			form = p.survey.form(&p.schema, f, o.footer.Schema)
-		}
-		if err != nil || pruned[file] {
-			return err
-		}
-		p.noteLayout(f, o)
-		if p.RowBytes == 0 {
-			p.footers.offer(f, o.footer)
-		}
-		p.fileCount++
-		p.fileBytes += f.Size
-		return p.addGroups(f, o, leaves, form)
-	})
-}
-
-func (p *Plan) addGroups(f *table.File, o outline, leaves []*parquet.Leaf, form *fileForm) error {
-	footer, first := o.footer, int64(0)
-	for index := range footer.RowGroups() {
-		g := rowGroup{file: f, index: index, rows: footer.Rows(index), chunks: make([]chunk, len(leaves))}
-		live := g.takeDeleted(o.deleted, first)
-		if first += g.rows; live == 0 {
-			continue
-		}
-		p.groupsMet++
-		g.number = p.groupsMet
-		for i, leaf := range leaves {
-			c := &g.chunks[i]
-			if leaf == nil {
-				c.stats = filter.StatsOf(p.columns[i].constant(f))
-				continue
-			}
-			var err error
-			if *c, err = readChunk(footer, index, leaf); err != nil {
-				return p.failure(&g, i, err)
-			}
-		}
-		if form != nil {
-			if err := p.survey.addGroup(&g, footer, form); err != nil {
-				return err
-			}
-		}
-		p.groups = append(p.groups, g)
-	}
-	return nil
-}
-
 // failure says where an error in reading a column arose.
 func (p *Plan) failure(g *rowGroup, column int, err error) error {
 	return chunkFailure(g, p.columns[column].spelled, err)
 }
 
-// widenStats brings the bounds of the columns, from the given one on, to the columns' types.
-func (p *Plan) widenStats(first int) {
-	for _, g := range p.groups {
-		for i := first; i < len(p.columns); i++ {
-			c := p.columns[i]
-			var from key.Type
-			stats := &g.chunks[i].stats
-			switch leaf := g.chunks[i].Leaf; {
-			case !stats.Bounded, leaf == nil && c.field != nil:
-				continue
-			case leaf != nil:
-				from = leaf.Type
-			default:
-				from = p.table.Partitions[c.partition].Type
-			}
-			stats.Low, stats.High = key.WidenValue(stats.Low, from, c.typ), key.WidenValue(stats.High, from, c.typ)
+// widenStats brings the bounds of a row group's columns, from the given one on, to the columns' types.
+func (p *Plan) widenStats(g *rowGroup, first int) {
+	for i := first; i < len(p.columns); i++ {
+		c := p.columns[i]
+		var from key.Type
+		stats := &g.chunks[i].stats
+		switch leaf := g.chunks[i].Leaf; {
+		case !stats.Bounded, leaf == nil && c.field != nil:
+			continue
+		case leaf != nil:
+			from = leaf.Type
+		default:
+			from = p.table.Partitions[c.partition].Type
 		}
+		stats.Low, stats.High = key.WidenValue(stats.Low, from, c.typ), key.WidenValue(stats.High, from, c.typ)
 	}
 }
 
-func (p *Plan) pruneGroups() error {
-	if p.where == nil {
-		return nil
-	}
-	predicate, err := p.predicate()
+// settleGroups widens the row groups' bounds, now that the types are known, and drops those that fail the filter.
+func (p *Plan) settleGroups() error {
+	judge, err := p.judge()
 	if err != nil {
 		return err
 	}
-	stats := make([]filter.Stats, len(p.filterColumns))
-	kept := p.groups[:0]
-	for _, g := range p.groups {
-		for i, at := range p.filterColumns {
-			stats[i] = g.chunks[at].stats
-		}
-		if verdict := predicate.Judge(stats); verdict != filter.None {
-			g.undecided = verdict == filter.Some
-			g.filtered = g.filtered || g.undecided
-			kept = append(kept, g)
-		}
+	p.groups, err = p.groups.kept(func(g *rowGroup) bool {
+		p.widenStats(g, 0)
+		verdict := judge(func(column int) filter.Stats { return g.chunks[column].stats })
+		g.undecided = verdict == filter.Some
+		g.filtered = g.filtered || g.undecided
+		return verdict != filter.None
+	})
+	return err
+}
+
+// judge returns a function that tells which rows pass the filter, given the statistics of each column.
+func (p *Plan) judge() (func(statsOf func(column int) filter.Stats) filter.Verdict, error) {
+	if p.where == nil {
+		return func(func(int) filter.Stats) filter.Verdict { return filter.All }, nil
 	}
-	p.groups = slices.Clip(kept)
-	return nil
+	predicate, err := p.predicate()
+	stats := make([]filter.Stats, len(p.filterColumns))
+	return func(statsOf func(int) filter.Stats) filter.Verdict {
+		for i, column := range p.filterColumns {
+			stats[i] = statsOf(column)
+		}
+		return predicate.Judge(stats)
+	}, err
 }

@@ -27,6 +27,8 @@ type reader struct {
 	tested    lockstep // of the filter, or of deletes
 	codes     codeCounts
 	file      *openFile // or nil
+	inFile    int       // its index in the table
+	deleted   unshelved
 
 	// The rows of the piece that the current key has yet to read.
 	rows    int
@@ -40,13 +42,13 @@ type reader struct {
 
 // open returns the file of a piece, which stays open for the next.
 func (r *reader) open(ctx context.Context, pc piece) (*openFile, error) {
-	if r.file == nil || r.file.File != r.plan.groups[pc.group].file {
+	if r.file == nil || r.inFile != pc.group.inFile {
 		r.close()
 		file, err := r.ahead.open(ctx, pc)
 		if err != nil {
 			return nil, err
 		}
-		r.file = file
+		r.file, r.inFile = file, pc.group.inFile
 	}
 	return r.file, nil
 }
@@ -61,7 +63,6 @@ func (r *reader) close() {
 
 // read feeds each key of a piece to its sink.
 func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch.Sink) error {
-	g := &r.plan.groups[pc.group]
 	file, err := r.open(ctx, pc)
 	if err != nil {
 		return err
@@ -71,7 +72,7 @@ func (r *reader) read(ctx context.Context, pc piece, sinkOf func(key int) sketch
 	}
 	var pass []byte
 	passing := pc.rows
-	if g.filtered {
+	if pc.group.filtered {
 		if pass, err = r.passingRows(ctx, file, pc); err != nil {
 			return err
 		}

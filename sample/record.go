@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -69,7 +70,11 @@ func (p *Plan) measureSizes(ctx context.Context) error {
 	if p.sizes != nil || p.RowBytes > 0 {
 		return nil
 	}
-	s := &sizes{indexes: map[string]int{}, groups: p.recordSample()}
+	drawn, err := p.recordSample()
+	if err != nil {
+		return err
+	}
+	s := &sizes{indexes: map[string]int{}, groups: drawn}
 	for _, path := range p.carried {
 		s.add(path)
 	}
@@ -91,7 +96,7 @@ func (p *Plan) measureSizes(ctx context.Context) error {
 	rulers := make([]parquet.Ruler, workers*lanes)
 	m := p.startMeter(SizingRows, int64(len(s.groups)*len(s.paths)), 1)
 	defer m.end()
-	err := inOrder(ctx, workers, len(s.groups), func(ctx context.Context, worker, task int) ([]width, error) {
+	err = inOrder(ctx, workers, len(s.groups), func(ctx context.Context, worker, task int) ([]width, error) {
 		defer m.add(int64(len(s.paths)))
 		return p.measureGroup(ctx, rulers[worker*lanes:][:lanes], s.groups[task], s.paths)
 	}, func(_ int, widths []width) error {
@@ -144,17 +149,19 @@ func (g *rowGroup) priority() float64 {
 }
 
 // recordSample returns the row groups whose measures a record would keep.
-func (p *Plan) recordSample() (drawn []*rowGroup) {
-	var record sketch.Record
-	for i := range p.groups {
-		record.Add(sketch.RecordSample{Priority: p.groups[i].priority()})
-	}
-	for i := 0; len(record.Samples) > 0; i++ {
-		if at := slices.Index(record.Samples, sketch.RecordSample{Priority: p.groups[i].priority()}); at >= 0 {
-			drawn, record.Samples = append(drawn, &p.groups[i]), slices.Delete(record.Samples, at, at+1)
+func (p *Plan) recordSample() (drawn []*rowGroup, err error) {
+	var priorities []float64 // of the drawn, descending
+	err = p.groups.Each(func(g *rowGroup) error {
+		priority := g.priority()
+		at, repeats := slices.BinarySearchFunc(priorities, priority, func(a, b float64) int { return cmp.Compare(b, a) })
+		if !repeats && at < sketch.RecordSamples {
+			kept := min(len(drawn), sketch.RecordSamples-1)
+			drawn, priorities = slices.Insert(drawn[:kept], at, new(*g)), slices.Insert(priorities[:kept], at, priority)
 		}
-	}
-	return drawn
+		return nil
+	})
+	slices.SortFunc(drawn, func(a, b *rowGroup) int { return a.place - b.place })
+	return drawn, err
 }
 
 // measureGroup measures as many columns at once as it has rulers.
@@ -164,7 +171,7 @@ func (p *Plan) measureGroup(ctx context.Context, rulers []parquet.Ruler, g *rowG
 		return nil, err
 	}
 	defer file.close()
-	footer := p.footers.byFile[g.file]
+	footer := p.footers.byFile[g.inFile]
 	if footer == nil {
 		if footer, err = file.footer(); err != nil {
 			return nil, err

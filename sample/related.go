@@ -14,9 +14,12 @@ const telltaleColumns = 3
 
 // addSchema takes in a file's schema, unless it is plainly that of another table.
 func (s *schema) addSchema(f *table.File, file *parquet.Schema) error {
+	first, err := s.table.Files.At(0)
+	if err != nil {
+		return err
+	}
 	// Neighbouring tables often share an id or two. Naming both folders says that they are one.
-	first := &s.table.Files[0]
-	apart := len(s.table.Locations) == 1 && plainFolder(f) != plainFolder(first)
+	apart := len(s.table.Locations) == 1 && plainFolder(f) != plainFolder(&first)
 	related := func(earlier *parquet.Schema) bool {
 		common, fewest := 0, min(len(file.Fields), len(earlier.Fields))
 		for _, n := range file.Fields {

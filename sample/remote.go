@@ -14,23 +14,20 @@ const fetchBudget = prefetch.Budget
 type prefetcher struct {
 	plan    *Plan
 	fetcher *prefetch.Fetcher // nil if none is
-	turns   map[piece]int     // of the remote pieces' groups
+	turns   map[*rowGroup]int // of the remote groups
 }
 
 // fetchAhead starts on some pieces. Call stop when they have been read.
 func (p *Plan) fetchAhead(ctx context.Context, pieces []piece) *prefetcher {
-	a := &prefetcher{plan: p, turns: map[piece]int{}}
+	a := &prefetcher{plan: p, turns: map[*rowGroup]int{}}
 	var runs [][]piece
 	for p.remote && len(pieces) > 0 {
 		n := 1
 		for n < len(pieces) && pieces[n].group == pieces[0].group {
 			n++
 		}
-		if p.groups[pieces[0].group].file.Store.IsRemote() {
-			for _, pc := range pieces[:n] {
-				a.turns[pc] = len(runs)
-			}
-			runs = append(runs, pieces[:n])
+		if pieces[0].group.file.Store.IsRemote() {
+			a.turns[pieces[0].group], runs = len(runs), append(runs, pieces[:n])
 		}
 		pieces = pieces[n:]
 	}
@@ -42,7 +39,7 @@ func (p *Plan) fetchAhead(ctx context.Context, pieces []piece) *prefetcher {
 
 // wanted returns what a reader will read for some pieces of one row group.
 func (p *Plan) wanted(pieces []piece) prefetch.Group {
-	g := &p.groups[pieces[0].group]
+	g := pieces[0].group
 	wanted := prefetch.Group{File: g.file.File, Rows: g.rows}
 	for _, pc := range pieces {
 		wanted.Pieces = append(wanted.Pieces, prefetch.Piece{First: pc.first, Rows: pc.rows})
@@ -74,8 +71,8 @@ func (a *prefetcher) stop() {
 
 // open opens the file of a piece. Closing it frees what was fetched for the piece.
 func (a *prefetcher) open(ctx context.Context, pc piece) (*openFile, error) {
-	f := a.plan.groups[pc.group].file
-	turn, isRemote := a.turns[pc]
+	f := pc.group.file
+	turn, isRemote := a.turns[pc.group]
 	if !isRemote {
 		return a.plan.open(ctx, f)
 	}

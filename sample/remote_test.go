@@ -46,15 +46,25 @@ func (f farFile) ReadAt(buf []byte, offset int64) (int, error) {
 	return f.Reader.ReadAt(buf, offset)
 }
 
+// groupPart is a piece, by the place of its row group.
+type groupPart struct {
+	group  int
+	first  int64
+	rows   int
+	window int64
+}
+
 // readFrom reads some pieces of a file, through a far store if there is one,
 // and returns each key's reducer loads.
-func readFrom(t *testing.T, path string, far *farStore, opts Options, pieces []piece) ([][]int64, error) {
+func readFrom(t *testing.T, path string, far *farStore, opts Options, parts []groupPart) ([][]int64, error) {
 	files, err := table.Open(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if far != nil {
-		far.Store, files.Files[0].Store = files.Files[0].Store, far
+		f, _ := files.Files.At(0)
+		far.Store, f.Store, files.Files = f.Store, far, table.Files{}
+		files.Files.Append(f)
 	}
 	p, err := NewPlan(t.Context(), files, opts)
 	if err != nil {
@@ -68,8 +78,17 @@ func readFrom(t *testing.T, path string, far *farStore, opts Options, pieces []p
 		}
 		profiles = append(profiles, sketch.New(make([]string, len(types)), types, 16))
 	}
-	err = readPieces(t.Context(), p, pieces, func(k int) *sketch.Builder { return profiles[k].NewBuilder() },
-		func([]*sketch.Builder) int { return 0 }, func(int, int) error { return nil })
+	err = pass[*sketch.Builder, int]{
+		func(k int) *sketch.Builder { return profiles[k].NewBuilder() }, func([]*sketch.Builder) int { return 0 }, func(piece, int) error { return nil },
+	}.read(t.Context(), p, reading{batches: func(visit func([]piece) error) error {
+		return p.groups.Runs(func(groups []rowGroup) error {
+			var pieces []piece
+			for _, part := range parts {
+				pieces = append(pieces, piece{&groups[part.group], part.first, part.rows, part.window})
+			}
+			return visit(pieces)
+		})
+	}})
 	var loads [][]int64
 	for _, profile := range profiles {
 		loads = append(loads, profile.Loads())
@@ -91,18 +110,18 @@ func TestRemotePieces(t *testing.T) {
 	if err := parquet.WriteFile(path, data, parquet.MaxRowsPerRowGroup(rows)); err != nil {
 		t.Fatal(err)
 	}
-	whole := []piece{{0, 0, rows, 0}, {1, 0, rows, 0}}
-	thirds := []piece{{0, 0, rows / 3, 0}, {0, rows / 3, rows / 3, 0}, {0, 2 * rows / 3, rows / 3, 0}, {1, 0, rows, 0}}
+	whole := []groupPart{{0, 0, rows, 0}, {1, 0, rows, 0}}
+	thirds := []groupPart{{0, 0, rows / 3, 0}, {0, rows / 3, rows / 3, 0}, {0, 2 * rows / 3, rows / 3, 0}, {1, 0, rows, 0}}
 	for name, c := range map[string]struct {
 		opts                    Options
-		pieces                  []piece
+		pieces                  []groupPart
 		mostBytes, mostRequests int64
 	}{
 		"a small chunk":          {Options{Keys: []string{"D"}}, thirds, chunk / 10, 10},
 		"whole row groups":       {Options{Keys: []string{"A"}}, whole, 2 * chunk * 1.05, 30},
 		"shared row groups":      {Options{Keys: []string{"A,C"}}, thirds, 4 * chunk * 1.2, 250},
 		"more than the budget":   {Options{Keys: []string{"C", "B,A"}, Where: "D > 0"}, whole, 6 * chunk * 1.2, 100},
-		"a sample of some pages": {Options{Keys: []string{"B,D"}}, []piece{{0, 9000, 5000, 1}, {0, 900_000, 5000, 2}, {1, rows - 10, 10, 3}}, chunk / 5, 40},
+		"a sample of some pages": {Options{Keys: []string{"B,D"}}, []groupPart{{0, 9000, 5000, 1}, {0, 900_000, 5000, 2}, {1, rows - 10, 10, 3}}, chunk / 5, 40},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want, err := readFrom(t, path, nil, c.opts, c.pieces)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // AutoSample is the [Options.Sample] that reads a table of up to [FullScanRows]
@@ -34,7 +35,7 @@ func (p *Plan) maySample() bool {
 // and those for which none will do are then read in full, together.
 func (p *Plan) fillOrSample(ctx context.Context, t *sketch.Table) error {
 	if !p.maySample() {
-		return p.fill(ctx, t, p.pieces())
+		return p.fill(ctx, t)
 	}
 	var keys []int
 	var rest sketch.Table
@@ -49,19 +50,22 @@ func (p *Plan) fillOrSample(ctx context.Context, t *sketch.Table) error {
 		return nil
 	}
 	rest.Path, t.RowsRead = t.Path, p.rows()
-	return p.part(keys).fill(ctx, &rest, p.pieces())
+	return p.part(keys).fill(ctx, &rest)
 }
 
 // sample puts a sampled profile of the plan's one key in the place of the k'th
 // of a table, which is empty. It reports whether that profile will do.
 func (p *Plan) sample(ctx context.Context, t *sketch.Table, k int) (bool, error) {
-	f := p.newFrame()
+	f, err := p.newFrame()
+	if err != nil {
+		return false, err
+	}
 	rounds := p.rounds(f)
 	if rounds == nil {
 		return false, nil
 	}
 	known, profile := p.newProfile(0), p.newProfile(0)
-	if err := p.fillPlain(known, f.plain); err != nil {
+	if err := p.fillPlain(known, &f.plain); err != nil {
 		return false, keyFailure(t, known, err)
 	}
 	profile.Record, t.Keys[k] = t.Keys[k].Record, profile
@@ -76,17 +80,17 @@ func (p *Plan) sample(ctx context.Context, t *sketch.Table, k int) (bool, error)
 		}
 		return p.Settled == nil || p.Settled(profile), nil
 	}
+	observe := pass[*sketch.Observer, sketch.Observation]{
+		newSink: func(int) *sketch.Observer { return sampler.NewObserver() },
+		take:    func(observers []*sketch.Observer) sketch.Observation { return observers[0].Take() },
+		commit: func(pc piece, o sketch.Observation) error {
+			part := sketch.Part{Window: pc.window, Group: int64(pc.group.place) + 1, Rows: int64(pc.rows), GroupRows: pc.group.rows}
+			return keyFailure(t, profile, sampler.Add(part, o))
+		},
+	}
 	for windows := range rounds {
 		before, _ := profile.Sample()
-		pieces := f.pieces(p, windows, before)
-		err := readPieces(ctx, p, pieces, func(int) *sketch.Observer { return sampler.NewObserver() },
-			func(observers []*sketch.Observer) sketch.Observation { return observers[0].Take() },
-			func(i int, o sketch.Observation) error {
-				pc := pieces[i]
-				part := sketch.Part{Window: pc.window, Group: int64(pc.group) + 1, Rows: int64(pc.rows), GroupRows: p.groups[pc.group].rows}
-				return keyFailure(t, profile, sampler.Add(part, o))
-			})
-		if err != nil {
+		if err := observe.read(ctx, p, f.reading(windows, before)); err != nil {
 			return false, err
 		}
 		sampler.Infer()
@@ -115,13 +119,12 @@ func (p *Plan) rounds(f *frame) iter.Seq[[]window] {
 }
 
 // fillPlain counts row groups from their statistics alone.
-func (p *Plan) fillPlain(profile *sketch.Profile, groups []int) error {
+func (p *Plan) fillPlain(profile *sketch.Profile, groups *spill.List[rowGroup]) error {
 	builder, columns := profile.NewBuilder(), p.keyColumns[0]
 	sink := p.adapt(builder)
 	defer sink.Close()
 	batch := make(key.Batch, len(columns))
-	for _, i := range groups {
-		g := &p.groups[i]
+	return groups.Each(func(g *rowGroup) error {
 		var nulls int64
 		for j, column := range columns {
 			c := &g.chunks[column]
@@ -146,9 +149,6 @@ func (p *Plan) fillPlain(profile *sketch.Profile, groups []int) error {
 			}
 			sink.End()
 		}
-		if err := profile.AddHeavy(builder.TakeHeavy(), int64(i)+1); err != nil {
-			return err
-		}
-	}
-	return nil
+		return profile.AddHeavy(builder.TakeHeavy(), int64(g.place)+1)
+	})
 }

@@ -9,7 +9,7 @@ const skimBytes, mostSkim = 9, 256 << 10
 
 // hashesAt returns the hashes of a plan's k'th key in some rows of a row group.
 // They are often among the first of a page that is far longer.
-func (l *lockstep) hashesAt(p *Plan, file *openFile, group, k int, rows []int64) (hashes []uint64, err error) {
+func (l *lockstep) hashesAt(p *Plan, file *openFile, group *rowGroup, k int, rows []int64) (hashes []uint64, err error) {
 	end := int(rows[len(rows)-1]) + 1
 	read := func(skim int) error {
 		l.skim, hashes = skim, hashes[:0]

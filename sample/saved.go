@@ -64,7 +64,7 @@ func profilesAt(ctx context.Context, locator *storage.Locator, location string) 
 	if err != nil || !entry.IsFolder {
 		return []storage.File{{Entry: entry, Store: store}}, err
 	}
-	entries, err := store.List(ctx, at)
+	entries, err := storage.List(ctx, store, at)
 	for _, e := range entries {
 		if !e.IsFolder && strings.HasSuffix(e.Path, ProfileExtension) {
 			files = append(files, storage.File{Entry: e, Store: store})

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,30 +8,6 @@ import (
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/key"
 )
-
-// pieceRows is the most rows in one task. Larger row groups are shared among workers.
-const pieceRows = 1 << 21
-
-// piece is a run of rows in a row group.
-type piece struct {
-	group  int // in Plan.groups
-	first  int64
-	rows   int
-	window int64 // the number of the sample's window that it is part of, or zero
-}
-
-// pieces cuts every row group into equal pieces.
-func (p *Plan) pieces() []piece {
-	var pieces []piece
-	for i, g := range p.groups {
-		n := (g.rows + pieceRows - 1) / pieceRows
-		size := (g.rows + n - 1) / n
-		for first := int64(0); first < g.rows; first += size {
-			pieces = append(pieces, piece{group: i, first: first, rows: int(min(size, g.rows-first))})
-		}
-	}
-	return pieces
-}
 
 // Scan reads the planned rows and returns the table's profile.
 func (p *Plan) Scan(ctx context.Context) (*sketch.Table, error) {
@@ -58,7 +33,7 @@ func (p *Plan) scanWhole(ctx context.Context) (*sketch.Table, error) {
 // newTable returns what the footers say of the table, with an empty profile for each key.
 func (p *Plan) newTable() *sketch.Table {
 	t := &sketch.Table{Path: p.table.Path, Format: p.table.Format, Files: p.fileCount, Bytes: p.fileBytes, Where: p.Where}
-	t.Columns, t.RowGroups, t.Layout = p.names, len(p.groups), p.fileLayout
+	t.Columns, t.RowGroups, t.Layout = p.names, p.groups.Len(), p.fileLayout
 	for k := range p.keyColumns {
 		t.Keys = append(t.Keys, p.newProfile(k))
 	}
@@ -82,8 +57,8 @@ func (p *Plan) newProfile(k int) *sketch.Profile {
 	return profile
 }
 
-// fill reads some pieces into the table's profiles.
-func (p *Plan) fill(ctx context.Context, t *sketch.Table, pieces []piece) error {
+// fill reads every row into the table's profiles.
+func (p *Plan) fill(ctx context.Context, t *sketch.Table) error {
 	newBuilder := func(k int) *sketch.Builder { return t.Keys[k].NewBuilder() }
 	take := func(builders []*sketch.Builder) (heavy []*sketch.Heavy) {
 		for _, b := range builders {
@@ -91,15 +66,16 @@ func (p *Plan) fill(ctx context.Context, t *sketch.Table, pieces []piece) error 
 		}
 		return heavy
 	}
-	return readPieces(ctx, p, pieces, newBuilder, take, func(task int, heavy []*sketch.Heavy) error {
-		t.RowsRead += int64(pieces[task].rows)
+	commit := func(pc piece, heavy []*sketch.Heavy) error {
+		t.RowsRead += int64(pc.rows)
 		for k, profile := range t.Keys {
-			if err := profile.AddHeavy(heavy[k], int64(pieces[task].group)+1); err != nil {
+			if err := profile.AddHeavy(heavy[k], int64(pc.group.place)+1); err != nil {
 				return keyFailure(t, profile, err)
 			}
 		}
 		return nil
-	})
+	}
+	return pass[*sketch.Builder, []*sketch.Heavy]{newBuilder, take, commit}.read(ctx, p, p.everyRow())
 }
 
 // keyFailure says for which key an error arose, if any did.
@@ -125,65 +101,15 @@ func (p *Plan) Recount(ctx context.Context, t *sketch.Table, names [][]key.Name)
 		if err != nil {
 			return err
 		}
-		err = readPieces(ctx, part, part.pieces(),
-			func(k int) *sketch.Recounter { return t.Keys[keys[k]].NewRecounter(names[keys[k]]) },
-			func([]*sketch.Recounter) struct{} { return struct{}{} },
-			func(int, struct{}) error { return nil })
+		err = pass[*sketch.Recounter, struct{}]{
+			newSink: func(k int) *sketch.Recounter { return t.Keys[keys[k]].NewRecounter(names[keys[k]]) },
+			take:    func([]*sketch.Recounter) struct{} { return struct{}{} },
+			commit:  func(piece, struct{}) error { return nil },
+		}.read(ctx, part, part.everyRow())
 		if err != nil {
 			return err
 		}
 		t.BytesRead = p.bytesRead.Load()
 	}
 	return nil
-}
-
-// readPieces feeds each piece's keys to sinks, of which each worker has one
-// per key. After each piece it takes a result from them, and commits it in order.
-func readPieces[S sketch.Sink, T any](ctx context.Context, p *Plan, pieces []piece,
-	newSink func(key int) S, take func([]S) T, commit func(piece int, result T) error,
-) error {
-	var rows int64
-	for _, pc := range pieces {
-		rows += int64(pc.rows)
-	}
-	m := p.startMeter(ReadingRows, rows, 1)
-	defer m.end()
-	ahead := p.fetchAhead(ctx, pieces)
-	defer ahead.stop()
-	starts := p.tasks(pieces)
-	n := len(starts) - 1
-	workers := make([]scanWorker[S], min(p.Workers, n))
-	defer func() {
-		for _, w := range workers {
-			w.close()
-		}
-	}()
-	within := scanBudget[S, []T](p, func(task int) *rowGroup { return &p.groups[pieces[starts[task]].group] }, workers)
-	return inOrderWithin(ctx, p.Workers, n, within, func(ctx context.Context, id, task int) (results []T, err error) {
-		w := &workers[id]
-		if w.reader == nil {
-			w.reader = &reader{plan: p, ahead: ahead}
-			for k := range p.keyColumns {
-				w.sinks = append(w.sinks, newSink(k))
-				w.fed = append(w.fed, p.adapt(w.sinks[k]))
-			}
-		}
-		w.columns.forget()
-		w.tested.forget()
-		for _, pc := range pieces[starts[task]:starts[task+1]] {
-			if err := cmp.Or(w.read(ctx, pc, func(k int) sketch.Sink { return w.fed[k] }), w.failure()); err != nil {
-				return nil, err
-			}
-			m.add(int64(pc.rows))
-			results = append(results, take(w.sinks))
-		}
-		return results, nil
-	}, func(task int, results []T) error {
-		for i, result := range results {
-			if err := commit(starts[task]+i, result); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }

@@ -23,22 +23,21 @@ type share struct {
 }
 
 // shares cuts the planned row groups into runs of about as many rows.
-func (p *Plan) shares(count int) []share {
+func (p *Plan) shares(count int) ([]share, error) {
 	shares := make([]share, count)
 	shares[0].files, shares[0].bytes = p.fileCount, p.fileBytes
-	all, before := p.rows(), int64(0)
-	for i := range p.groups {
-		g := &p.groups[i]
-		s := &shares[fraction(int64(count), before, all)]
+	before, lastFile := int64(0), -1
+	return shares, p.groups.Each(func(g *rowGroup) error {
+		s := &shares[fraction(int64(count), before, p.rows())]
 		if s.to == 0 {
-			s.from = i
+			s.from = g.place
 		}
-		if s.to, before = i+1, before+g.rows; i == 0 || g.file != p.groups[i-1].file {
+		if s.to, before = g.place+1, before+g.rows; g.inFile != lastFile {
 			shares[0].files, shares[0].bytes = shares[0].files-1, shares[0].bytes-g.file.Size
-			s.files, s.bytes = s.files+1, s.bytes+g.file.Size
+			s.files, s.bytes, lastFile = s.files+1, s.bytes+g.file.Size, g.inFile
 		}
-	}
-	return shares
+		return nil
+	})
 }
 
 // Sketch is [Plan.Scan] for a profile that is to be saved or merged, of one
@@ -64,9 +63,16 @@ func (p *Plan) SketchArchive(ctx context.Context, shard sketch.Shard, recount fu
 	if err != nil {
 		return nil, err
 	}
-	s, all := p.shares(shard.Count)[shard.Index], p.groups
-	p.groups = all[s.from:s.to]
-	a, marks, err := p.scanMarked(ctx, func(ctx context.Context, part *Plan, t *sketch.Table) error {
+	shares, err := p.shares(shard.Count)
+	if err != nil {
+		return nil, err
+	}
+	s, all := shares[shard.Index], p.groups
+	defer func() { p.groups = all }()
+	if p.groups, err = all.between(s.from, s.to); err != nil {
+		return nil, err
+	}
+	a, err := p.scanMarked(ctx, &origin, func(ctx context.Context, part *Plan, t *sketch.Table) error {
 		for _, profile := range t.Keys {
 			profile.ShiftRowGroups(int64(s.from))
 		}
@@ -78,20 +84,19 @@ func (p *Plan) SketchArchive(ctx context.Context, shard sketch.Shard, recount fu
 		}
 		return part.Recount(ctx, t, recount(t))
 	})
-	if p.groups = all; err != nil {
+	if err != nil {
 		return nil, err
 	}
 	s.describe(&a.Facts, origin, shard)
-	a.Facts.Origin.Mark(marks)
 	return a, nil
 }
 
-// scanMarked is archive, and also returns the mark of each row group.
-func (p *Plan) scanMarked(ctx context.Context, finish func(context.Context, *Plan, *sketch.Table) error) (a *sketch.Archive, marks []uint64, err error) {
-	if marks, err = p.marks(ctx, p.groups); err == nil {
-		a, err = p.archive(ctx, finish)
+// scanMarked is archive, and also gives an origin the mark of each row group.
+func (p *Plan) scanMarked(ctx context.Context, origin *sketch.Origin, finish func(context.Context, *Plan, *sketch.Table) error) (*sketch.Archive, error) {
+	if err := p.eachMarks(ctx, p.groups, origin.Mark); err != nil {
+		return nil, err
 	}
-	return a, marks, err
+	return p.archive(ctx, finish)
 }
 
 // describe turns the description of a whole table into that of a shard.

@@ -73,8 +73,8 @@ func (l *lockstep) open(p *Plan, file io.ReaderAt, pc piece, columns []int) erro
 	for len(l.spare) < len(columns) {
 		l.spare = append(l.spare, new(slot))
 	}
-	sameGroup, opened := pc.window > 0 && l.group == &p.groups[pc.group], len(l.slots)
-	l.plan, l.group, l.slots = p, &p.groups[pc.group], l.spare[:len(columns)]
+	sameGroup, opened := pc.window > 0 && l.group == pc.group, len(l.slots)
+	l.plan, l.group, l.slots = p, pc.group, l.spare[:len(columns)]
 	l.vectors = kernel.Resize(l.vectors, len(columns))
 	for i, s := range l.slots {
 		c, t := &l.group.chunks[columns[i]], p.columns[columns[i]].typ

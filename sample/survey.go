@@ -94,7 +94,7 @@ func (v *survey) form(s *schema, f *table.File, file *parquet.Schema) *fileForm 
 	if s.declared == nil {
 		v.discover(s, file)
 	}
-	form := &fileForm{f, file, make([]*parquet.Leaf, len(v.candidates))}
+	form := &fileForm{new(*f), file, make([]*parquet.Leaf, len(v.candidates))}
 	for i, c := range v.candidates {
 		form.leaves[i] = c.leafIn(s, form)
 	}
@@ -244,22 +244,25 @@ func (p *Plan) Survey() *sketch.Survey {
 
 // unpack gives a part of a surveyed plan the columns and chunks of some keys, and no others.
 func (v *survey) unpack(part *Plan, keys []int) error {
-	shared, width := v.shared, v.shared+len(keys)
-	part.survey, part.columns = nil, part.columns[:shared:shared]
-	groups, chunks := make([]rowGroup, len(part.groups)), make([]chunk, len(part.groups)*width)
-	for i, g := range part.groups {
-		groups[i] = g
-		groups[i].chunks = chunks[i*width:][:width]
-		copy(groups[i].chunks, g.chunks)
-	}
-	part.groups = groups
+	shared, all := v.shared, part.groups
+	part.survey, part.columns, part.groups = nil, part.columns[:shared:shared], new(groupList)
+	readers := make([]func(*rowGroup) (chunk, error), len(keys))
 	for i, k := range keys {
 		c := v.chosen[k]
 		part.columns, part.keyColumns[i] = append(part.columns, &c.scanColumn), []int{shared + i}
-		if err := c.chunks.unpack(&v.spill, groups, shared+i, &c.scanColumn); err != nil {
-			return err
-		}
+		readers[i] = c.chunks.reader(&v.spill, &c.scanColumn)
 	}
-	part.widenStats(shared)
-	return nil
+	return all.Each(func(without *rowGroup) (err error) {
+		g := *without
+		g.chunks = make([]chunk, shared+len(keys))
+		copy(g.chunks, without.chunks)
+		for i, read := range readers {
+			if g.chunks[shared+i], err = read(&g); err != nil {
+				return err
+			}
+		}
+		part.widenStats(&g, shared)
+		part.groups.add(g)
+		return nil
+	})
 }

@@ -6,7 +6,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/RoaringBitmap/roaring/v2/roaring64"
+
 	"github.com/auron/auron/sample/table"
+	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch"
 	"github.com/auron/auron/sketch/column"
 	"github.com/auron/auron/sketch/key"
@@ -51,7 +54,7 @@ func (p *Plan) settleColumns() {
 }
 
 // Size returns how many row groups the plan reads, and their rows.
-func (p *Plan) Size() (rowGroups int, rows int64) { return len(p.groups), p.rows() }
+func (p *Plan) Size() (rowGroups int, rows int64) { return p.groups.Len(), p.rows() }
 
 // WriteTasks cuts the plan into between 1 and [sketch.MaxShards] tasks, whose
 // profiles merge into the table's, and writes one to a line. Each gets recount.
@@ -64,11 +67,15 @@ func (p *Plan) WriteTasks(ctx context.Context, w io.Writer, count int, recount [
 	if err != nil {
 		return err
 	}
-	for i, s := range p.shares(count) {
+	shares, err := p.shares(count)
+	if err != nil {
+		return err
+	}
+	for i, s := range shares {
 		task := common
 		task.Shard, task.FirstGroup, task.Recount = sketch.Shard{Index: i, Count: count}, int64(s.from), recount
 		s.describe((*sketch.Table)(&task.Facts), origin, task.Shard)
-		if err := p.pin(ctx, &task, p.groups[s.from:s.to]); err != nil {
+		if err := p.pin(ctx, &task, s); err != nil {
 			return err
 		}
 		line, err := task.MarshalText()
@@ -100,20 +107,27 @@ func (p *Plan) newTask(ctx context.Context) (Task, error) {
 	return task, err
 }
 
-// pin gives a task some row groups.
-func (p *Plan) pin(ctx context.Context, task *Task, groups []rowGroup) (err error) {
+// pin gives a task the row groups of a share.
+func (p *Plan) pin(ctx context.Context, task *Task, s share) error {
 	var files []table.Held
-	for i := range groups {
-		g := &groups[i]
-		if i == 0 || g.file != groups[i-1].file {
-			files, task.Groups = append(files, table.Held{File: g.file}), append(task.Groups, nil)
+	lastFile := -1
+	err := p.groups.Range(s.from, s.to, func(g *rowGroup) error {
+		if g.inFile != lastFile {
+			files, task.Groups, lastFile = append(files, table.Held{File: g.file, Deleted: roaring64.New()}), append(task.Groups, nil), g.inFile
 		}
 		last := len(files) - 1
-		if task.Groups[last] = append(task.Groups[last], g.index); g.deleted.positions != nil {
-			files[last].Deleted = g.deleted.positions
+		if task.Groups[last] = append(task.Groups[last], g.index); g.deleted.count == 0 {
+			return nil
 		}
+		positions, err := snapshot.Unshelve(p.deleted, g.deleted.at)
+		if err == nil {
+			files[last].Deleted.Or(positions)
+		}
+		return err
+	})
+	if err == nil {
+		task.Pinned, err = p.table.Pin(ctx, files)
 	}
-	task.Pinned, err = p.table.Pin(ctx, files)
 	return err
 }
 
@@ -134,17 +148,18 @@ func (t *Task) plan(ctx context.Context, opts Options) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[*table.File][]int{}
-	for i := range min(len(files.Files), len(t.Groups)) {
-		wanted[&files.Files[i]] = t.Groups[i]
-	}
 	p.salts = saltChoices{t.Salts[0], t.Salts[1]}
-	p.groups = slices.DeleteFunc(p.groups, func(g rowGroup) bool {
-		_, found := slices.BinarySearch(wanted[g.file], g.index)
-		return !found
+	p.groups, err = p.groups.kept(func(g *rowGroup) (wanted bool) {
+		if g.inFile < len(t.Groups) {
+			_, wanted = slices.BinarySearch(t.Groups[g.inFile], g.index)
+		}
+		return wanted
 	})
-	if len(p.groups) != t.Facts.RowGroups || len(p.keys) != len(t.Records) {
-		return nil, fmt.Errorf("%s: shard %s has %d row groups, and had %d when it was planned", t.Facts.Path, t.Shard, len(p.groups), t.Facts.RowGroups)
+	if err != nil {
+		return nil, err
+	}
+	if p.groups.Len() != t.Facts.RowGroups || len(p.keys) != len(t.Records) {
+		return nil, fmt.Errorf("%s: shard %s has %d row groups, and had %d when it was planned", t.Facts.Path, t.Shard, p.groups.Len(), t.Facts.RowGroups)
 	}
 	return p, nil
 }
@@ -165,7 +180,8 @@ func (t *Task) SketchArchive(ctx context.Context, opts Options, look bool) (*ske
 	for k, paths := range p.keys {
 		records[joinPaths(paths)] = t.Records[k]
 	}
-	a, marks, err := p.scanMarked(ctx, func(ctx context.Context, part *Plan, read *sketch.Table) (err error) {
+	facts := sketch.Table(t.Facts)
+	a, err := p.scanMarked(ctx, &facts.Origin, func(ctx context.Context, part *Plan, read *sketch.Table) (err error) {
 		if look {
 			err = part.Look(ctx, read)
 		}
@@ -178,9 +194,7 @@ func (t *Task) SketchArchive(ctx context.Context, opts Options, look bool) (*ske
 	if err != nil {
 		return nil, err
 	}
-	facts := sketch.Table(t.Facts)
 	facts.Looks, facts.RowsRead, facts.BytesRead = a.Facts.Looks, a.Facts.RowsRead, p.BytesRead()
-	facts.Origin.Mark(marks)
 	for i := range facts.Looks {
 		facts.Looks[i].RowGroup += t.FirstGroup
 	}

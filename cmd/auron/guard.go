@@ -12,15 +12,7 @@ import (
 // covers reports whether a local path, absolute and free of links, is one of a
 // table's files or lies in a folder that was read as the table, or in the root
 // of the Delta Lake or Iceberg table that it is a part of.
-func covers(t *table.Table, locations []string, path string) bool {
-	existing, _ := os.Stat(path)
-	isFile := func(f table.File) bool {
-		if existing == nil || existing.Size() != f.Size {
-			return false
-		}
-		info, err := os.Stat(f.Path)
-		return err == nil && os.SameFile(info, existing)
-	}
+func covers(t *table.Table, locations []string, path string) (covered bool, err error) {
 	holds := func(location string) bool {
 		if location == "" {
 			return false
@@ -32,5 +24,15 @@ func covers(t *table.Table, locations []string, path string) bool {
 			return err == nil && strings.HasPrefix(path, folder+string(filepath.Separator))
 		})
 	}
-	return slices.ContainsFunc(t.Files, isFile) || slices.ContainsFunc(locations, holds) || holds(t.Root)
+	covered = slices.ContainsFunc(locations, holds) || holds(t.Root)
+	if existing, _ := os.Stat(path); existing != nil && !covered {
+		err = t.Files.Each(func(f *table.File) error {
+			if existing.Size() == f.Size {
+				info, _ := os.Stat(f.Path)
+				covered = covered || info != nil && os.SameFile(info, existing)
+			}
+			return nil
+		})
+	}
+	return covered, err
 }

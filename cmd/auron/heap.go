@@ -22,11 +22,8 @@ var heapPrepared sync.Once
 // prepareHeap suits the collector to a scan of the first table opened.
 func prepareHeap(t *table.Table, manyKeys bool) {
 	heapPrepared.Do(func() {
-		var size int64
-		for i := range t.Files {
-			size += t.Files[i].Size
-		}
-		if size >= largeTable && (size/int64(len(t.Files)) >= smallFiles || len(t.Files) <= manyFiles && !manyKeys) {
+		size, files := t.Files.Bytes, int64(t.Files.Len())
+		if size >= largeTable && (size/files >= smallFiles || files <= manyFiles && !manyKeys) {
 			requestHugePages()
 		}
 		switch {

@@ -93,10 +93,11 @@ func (o *output) check(t *table.Table, locations []string) error {
 	if target, err = filepath.Abs(target); err != nil {
 		return err
 	}
-	if covers(t, locations, target) {
+	covered, err := covers(t, locations, target)
+	if covered {
 		return failure{fmt.Errorf("%s is inside the table, which auron never writes to", o.path), exitUsage}
 	}
-	return nil
+	return err
 }
 
 // write renders the report in full, and only then puts it where it belongs.

@@ -50,7 +50,7 @@ func (s *source) load(ctx context.Context, locations []string, o *output, previe
 	}
 	var read table.Table
 	for _, f := range files {
-		read.Files = append(read.Files, table.File{File: f})
+		read.Files.Append(table.File{File: f})
 	}
 	origin, name := &a.Facts.Origin, strings.Join(locations, " ")
 	if err := o.check(&read, origin.Locations()); err != nil {

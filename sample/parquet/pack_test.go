@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"testing"
 	"unsafe"
+
+	"github.com/auron/auron/sketch/spill"
 )
 
 // Every field is set by reflection, so that a new one cannot be forgotten.
@@ -18,10 +20,10 @@ func TestPackedChunkKeepsEveryField(t *testing.T) {
 			f.SetBool(true)
 		}
 	}
-	var p Packed
-	p.PutChunk(want)
-	p.PutString("after")
-	if got := p.TakeChunk(want.Leaf); got != want || p.TakeString() != "after" || len(p) > 0 {
-		t.Errorf("got %+v, want %+v; %d bytes are left", got, want, len(p))
+	var p spill.Packer
+	want.Pack(&p)
+	p.PutStrings("after")
+	if got := UnpackChunk(&p); got != want || p.TakeString() != "after" || len(p.Bytes) > 0 {
+		t.Errorf("got %+v, want %+v; %d bytes are left", got, want, len(p.Bytes))
 	}
 }

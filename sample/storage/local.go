@@ -1,9 +1,11 @@
 package storage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -65,17 +67,33 @@ func (l local) Stat(_ context.Context, path string) (Entry, error) {
 	return entry, nil
 }
 
-// List gives an entry that cannot be examined a Size of -1. It may be one
-// that nobody will read, and if not, Open will report it.
-func (l local) List(ctx context.Context, folder string) ([]Entry, error) {
-	children, err := os.ReadDir(folder)
+// localPage is how many entries of a folder are read at a time.
+const localPage = 1024
+
+func (l local) Pages(ctx context.Context, folder string, visit func([]Entry) error) error {
+	dir, err := os.Open(folder + "/") // with the slash, a pipe is refused and not waited for
 	if err != nil {
-		return nil, l.failure(folder, err)
+		return l.failure(folder, err)
 	}
+	defer func() { _ = dir.Close() }() // nothing was written
 	target, err := filepath.EvalSymlinks(folder)
-	if err != nil {
-		return nil, l.failure(folder, err)
+	for err == nil {
+		var children []fs.DirEntry
+		if children, err = dir.ReadDir(localPage); err == nil {
+			if err := cmp.Or(ctx.Err(), visit(l.examine(ctx, folder, target, children))); err != nil {
+				return err
+			}
+		}
 	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return l.failure(folder, err)
+}
+
+// examine gives an entry that cannot be examined a Size of -1. It may be one
+// that nobody will read, and if not, Open will report it.
+func (l local) examine(ctx context.Context, folder, target string, children []fs.DirEntry) []Entry {
 	entries := make([]Entry, len(children))
 	for i, child := range children {
 		at := path.Join(folder, child.Name())
@@ -88,7 +106,7 @@ func (l local) List(ctx context.Context, folder string) ([]Entry, error) {
 			entries[i] = Entry{Path: at, Size: -1}
 		}
 	}
-	return entries, ctx.Err()
+	return entries
 }
 
 func (l local) Open(ctx context.Context, file Entry) (Reader, error) {

@@ -35,8 +35,7 @@ type remote struct {
 	scheme, authority string
 	anonymous         bool
 	slots             chan struct{} // one for each request under way
-	// versions has, by path, the first version seen of each file that was listed without one.
-	versions sync.Map
+	versions          versions
 
 	mu     sync.Mutex
 	client client
@@ -80,7 +79,11 @@ func (r *remote) Stat(ctx context.Context, path string) (Entry, error) {
 	case fileErr != nil && !IsAbsent(fileErr):
 		return Entry{}, fmt.Errorf("%s: %w", r.Display(path), fileErr)
 	}
-	entries, err := r.pages(ctx, path, 1)
+	var entries []Entry
+	var err error
+	for token, more := "", true; more; more = err == nil && token != "" && len(entries) == 0 {
+		entries, token, err = r.page(ctx, path, token)
+	}
 	switch {
 	case err == nil && (len(entries) > 0 || path == "/"):
 		return Entry{Path: path, IsFolder: true}, nil
@@ -90,29 +93,28 @@ func (r *remote) Stat(ctx context.Context, path string) (Entry, error) {
 	return Entry{}, cmp.Or(err, fmt.Errorf("%s: %w", r.Display(path), fileErr))
 }
 
-// pages lists a folder until it ends, or has given enough entries if that is positive.
-func (r *remote) pages(ctx context.Context, folder string, enough int) ([]Entry, error) {
-	var entries []Entry
-	for token := ""; ; {
-		err := r.request(ctx, func(ctx context.Context, c client) error {
-			page, next, err := c.list(ctx, folder, token)
-			if err == nil {
-				entries, token = append(entries, page...), next
-			}
-			return err
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", r.Display(folder), err)
-		}
-		if token == "" || enough > 0 && len(entries) >= enough {
-			return entries, nil
-		}
+// page is the client's list, tried until it succeeds.
+func (r *remote) page(ctx context.Context, folder, token string) (entries []Entry, next string, err error) {
+	err = r.request(ctx, func(ctx context.Context, c client) (err error) {
+		entries, next, err = c.list(ctx, folder, token)
+		return err
+	})
+	if err != nil {
+		return nil, "", fmt.Errorf("%s: %w", r.Display(folder), err)
 	}
+	return entries, next, nil
 }
 
-func (r *remote) List(ctx context.Context, folder string) ([]Entry, error) {
-	entries, err := r.pages(ctx, folder, 0)
-	return withoutMarkers(folder, entries), err
+func (r *remote) Pages(ctx context.Context, folder string, visit func([]Entry) error) error {
+	for token := ""; ; {
+		entries, next, err := r.page(ctx, folder, token)
+		if err == nil {
+			err = visit(withoutMarkers(folder, entries))
+		}
+		if token = next; err != nil || token == "" {
+			return err
+		}
+	}
 }
 
 // withoutMarkers sorts a folder's entries, and leaves out the objects that only mark folders.

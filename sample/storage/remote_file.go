@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"sync"
+
+	"github.com/zeebo/xxh3"
 )
 
 // maxRequest is the most bytes that one request asks for, so that a deadline suits them all.
@@ -51,10 +54,8 @@ func (f remoteFile) fetch(ctx context.Context, c client, buf []byte, offset int6
 	if err := f.compare(now); err != nil {
 		return err
 	}
-	if f.Version == "" {
-		if first, _ := f.store.versions.LoadOrStore(f.Path, now.Version); first != now.Version {
-			return errChanged
-		}
+	if f.Version == "" && !f.store.versions.isFirst(f.Path, now.Version) {
+		return errChanged
 	}
 	if _, err := io.ReadFull(body, buf); err != nil {
 		return err
@@ -64,4 +65,25 @@ func (f remoteFile) fetch(ctx context.Context, c client, buf []byte, offset int6
 		return final{"the server does not honour ranged reads", nil}
 	}
 	return nil
+}
+
+// versions has the first version seen of each file that was listed without one. It keeps only hashes.
+type versions struct {
+	mu     sync.Mutex
+	byPath map[uint64]uint64
+}
+
+// isFirst reports whether a file has had no other version.
+func (v *versions) isFirst(path, version string) bool {
+	file, now := xxh3.HashString(path), xxh3.HashString(version)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if first, seen := v.byPath[file]; seen {
+		return first == now
+	}
+	if v.byPath == nil {
+		v.byPath = map[uint64]uint64{}
+	}
+	v.byPath[file] = now
+	return true
 }

@@ -99,7 +99,7 @@ func TestRefusalDoesNotQuoteTheServer(t *testing.T) {
 		w.WriteHeader(http.StatusBadRequest)
 		_, _ = w.Write([]byte("<Error><Code>ExpiredToken</Code><Message>hidden</Message></Error>"))
 	})
-	_, err := store.List(t.Context(), "/t")
+	_, err := List(t.Context(), store, "/t")
 	if !errors.Is(err, fs.ErrPermission) || err.Error() != "s3://bucket/t: access denied (HTTP 400 ExpiredToken)" {
 		t.Errorf("got %v", err)
 	}

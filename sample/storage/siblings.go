@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -19,40 +20,50 @@ type flatLister interface {
 	listFlat(ctx context.Context, prefix string) (objects []Entry, next string, err error)
 }
 
-// ListSiblings lists those of some folders in one parent that are cheaper to
-// list together, and all the folders below them. A table of 500 small
+// ListSiblings lists those of some folders that are cheaper to list together
+// with others of the same parent, and all the folders below them. A table of 500 small
 // partitions then takes 10 requests in S3 or GCS. The rest are left to
-// [Store.List], and so is reporting what went wrong.
+// [Store.Pages], and so is reporting what went wrong.
 func ListSiblings(ctx context.Context, store Store, folders []string) map[string][]Entry {
+	listings := map[string][]Entry{}
 	r, ok := store.(*remote)
-	if !ok || len(folders) < leastSiblings {
-		return nil
+	if !ok {
+		return listings
 	}
-	var (
-		all      sync.WaitGroup
-		mu       sync.Mutex
-		listings = map[string][]Entry{}
-	)
-	parent := strings.LastIndexByte(folders[0], '/') + 1
-	for _, prefix := range sharedPrefixes(slices.Sorted(slices.Values(folders)), parent) {
-		all.Go(func() {
-			var objects []Entry
-			var next string
-			err := r.request(ctx, func(ctx context.Context, c client) (err error) {
-				if flat, ok := c.(flatLister); ok {
-					objects, next, err = flat.listFlat(ctx, prefix[1:])
-				}
-				return err
-			})
-			if err == nil && next == "" { // not every store lists in order, so part of a listing proves nothing
+	families := map[string][]string{}
+	for _, folder := range slices.Sorted(slices.Values(folders)) {
+		parent, _ := path.Split(folder)
+		families[parent] = append(families[parent], folder)
+	}
+	var all sync.WaitGroup
+	var mu sync.Mutex
+	for parent, siblings := range families {
+		for _, prefix := range sharedPrefixes(siblings, len(parent)) {
+			all.Go(func() {
+				found := byFolder(r.listWhole(ctx, prefix), len(parent))
 				mu.Lock()
 				defer mu.Unlock()
-				maps.Copy(listings, byFolder(objects, parent))
-			}
-		})
+				maps.Copy(listings, found)
+			})
+		}
 	}
 	all.Wait()
 	return listings
+}
+
+// listWhole returns the objects whose paths have a prefix, if one request gives them all.
+func (r *remote) listWhole(ctx context.Context, prefix string) (objects []Entry) {
+	var next string
+	err := r.request(ctx, func(ctx context.Context, c client) (err error) {
+		if flat, ok := c.(flatLister); ok {
+			objects, next, err = flat.listFlat(ctx, prefix[1:])
+		}
+		return err
+	})
+	if err != nil || next != "" { // not every store lists in order, so part of a listing proves nothing
+		return nil
+	}
+	return objects
 }
 
 // sharedPrefixes returns prefixes, each of a batch of some sorted paths, and

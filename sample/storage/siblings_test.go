@@ -53,7 +53,7 @@ func TestSiblingsAreListedAsEachAlone(t *testing.T) {
 		t.Errorf("%d folders in %d requests, want %d in 9", len(listings), requests.Load(), want)
 	}
 	for folder, got := range listings {
-		if want, err := store.List(t.Context(), folder); err != nil || !reflect.DeepEqual(got, want) {
+		if want, err := List(t.Context(), store, folder); err != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s: got %v, want %v, %v", folder, got, want, err)
 		}
 	}
@@ -63,7 +63,7 @@ func TestListingCutShortIsAnError(t *testing.T) {
 	store := serveS3(t, func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = fmt.Fprint(w, "<ListBucketResult><IsTruncated>true</IsTruncated><NextMarker>a</NextMarker></ListBucketResult>")
 	})
-	if _, err := store.List(t.Context(), "/t"); err == nil || !strings.Contains(err.Error(), "cut a listing short") {
+	if _, err := List(t.Context(), store, "/t"); err == nil || !strings.Contains(err.Error(), "cut a listing short") {
 		t.Errorf("got %v", err)
 	}
 }

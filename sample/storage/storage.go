@@ -27,14 +27,26 @@ var (
 type Store interface {
 	// Stat describes a file or folder. If there is none, the error wraps fs.ErrNotExist.
 	Stat(ctx context.Context, path string) (Entry, error)
-	// List returns what a folder holds, by name.
-	List(ctx context.Context, folder string) ([]Entry, error)
+	// Pages visits what a folder holds, some entries at a time and in no order, until visit fails.
+	Pages(ctx context.Context, folder string, visit func([]Entry) error) error
 	// Open opens a listed file. It, or a read, fails if the file has changed since.
 	Open(ctx context.Context, file Entry) (Reader, error)
 	// Display returns a path as a user would write it.
 	Display(path string) string
 	// IsRemote reports whether each call and each read waits for a network.
 	IsRemote() bool
+}
+
+// List returns what a folder holds, by name.
+func List(ctx context.Context, store Store, folder string) (entries []Entry, err error) {
+	err = store.Pages(ctx, folder, func(page []Entry) error {
+		entries = append(entries, page...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return withoutMarkers(folder, entries), nil
 }
 
 // Entry is a file or folder.
@@ -64,40 +76,4 @@ func (e Entry) compare(now Entry) error {
 type Reader interface {
 	io.ReaderAt
 	io.Closer
-}
-
-// File is an entry with the store that holds it.
-type File struct {
-	Entry
-	Store Store
-}
-
-// Name returns the file's path as a user would write it.
-func (f File) Name() string { return f.Store.Display(f.Path) }
-
-// Address returns the file's absolute path or URL, which no other file has.
-func (f File) Address() string {
-	if f.Store.IsRemote() {
-		return f.Name()
-	}
-	return f.Path
-}
-
-// ReadAll returns the file's contents.
-func (f File) ReadAll(ctx context.Context) ([]byte, error) { return f.ReadRange(ctx, 0, f.Size) }
-
-// ReadRange returns size bytes from an offset.
-func (f File) ReadRange(ctx context.Context, offset, size int64) ([]byte, error) {
-	reader, err := f.Store.Open(ctx, f.Entry)
-	if err != nil {
-		return nil, err
-	}
-	if offset < 0 || size < 0 || size > f.Size-offset {
-		return nil, errors.Join(fmt.Errorf("%s: the file is shorter than the table says", f.Name()), reader.Close())
-	}
-	data := make([]byte, size)
-	if _, err := io.ReadFull(io.NewSectionReader(reader, offset, size), data); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", f.Name(), err), reader.Close())
-	}
-	return data, reader.Close()
 }

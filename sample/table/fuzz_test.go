@@ -17,7 +17,7 @@ func FuzzPartitions(f *testing.F) {
 	f.Add("1e0001", "1")
 	f.Fuzz(func(t *testing.T, a, b string) {
 		texts := []string{a, b}
-		var files []*listed
+		var folders []string
 		for _, text := range texts {
 			if !utf8.ValidString(text) || len(text) > 255 {
 				return
@@ -30,10 +30,10 @@ func FuzzPartitions(f *testing.F) {
 					escaped += string(r)
 				}
 			}
-			files = append(files, &listed{folders: []string{escaped}})
+			folders = append(folders, escaped)
 		}
-		inferPartitions([]*listed{{folders: []string{a + "=" + b}}}) // as they are, they must not panic
-		columns, typed := inferPartitions(files)
+		inferFolders(t, a+"="+b) // as they are, they must not panic
+		columns, typed := inferFolders(t, folders...)
 		for i, text := range texts {
 			typ, v := columns[0].Type, *typed[i].Values[0]
 			if v.Null != (text == "" || text == nullPartition) || !v.Null && typ.String() == "string" && v.Bytes != text {

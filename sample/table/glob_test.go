@@ -18,7 +18,7 @@ func TestGlobInAFolderNamedLikeOne(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, pattern := range []string{"t/*.parquet", "*/", "./t/../t/?.parquet"} {
-		if found, err := table.Open(t.Context(), pattern); err != nil || len(found.Files) != 1 {
+		if found, err := table.Open(t.Context(), pattern); err != nil || found.Files.Len() != 1 {
 			t.Errorf("%s: got %+v, %v", pattern, found, err)
 		}
 	}

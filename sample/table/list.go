@@ -1,40 +1,39 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/zeebo/xxh3"
 
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/iceberg"
+	"github.com/auron/auron/sketch/spill"
 )
 
-// listed is a file with the name=value folders between the table's root and it.
-type listed struct {
-	File
-	folders []string
-}
-
+// lister finds the files, or the managed table, that some locations name.
 type lister struct {
 	ctx     context.Context
 	locator *storage.Locator
-	store   storage.Store
-	ahead   sync.Map // listings made before they were needed, by folder
-	files   []*listed
-	seen    map[string]bool // files and folders, by where they really are
 	managed []*managed
 
+	// Of the location that is being added:
+	location int64 // its number
+	store    storage.Store
+
+	visits int64                 // of folders, so far
+	seen   map[xxh3.Uint128]bool // the folders that have been listed in full, by the hash of their identity
+	roots  map[int64]bool        // the visits that found a managed table, and so no files or folders
+
+	mu     sync.Mutex // guards the rest, and the lists of folders that are being filled
+	files  spill.List[listed]
 	listed func(files int) // or nil
-	mu     sync.Mutex
-	found  int
 }
 
 // isHidden applies Spark's rule for the names that hold no data.
@@ -52,6 +51,7 @@ func (l *lister) addLocation(location string) error {
 		return err
 	}
 	l.store = store
+	l.location++
 	entry, err := store.Stat(l.ctx, at)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(location, "*?[{"):
@@ -67,7 +67,8 @@ func (l *lister) addLocation(location string) error {
 		return nil
 	}
 	// A file named outright is read for what it is, even inside a managed table.
-	return l.add(entry, nil, nil)
+	l.files.Append(l.named(entry, nil))
+	return nil
 }
 
 // addFolder adds the files below a folder that a glob, if any, matches: the
@@ -76,9 +77,12 @@ func (l *lister) addFolder(folder storage.Entry, g *glob) error {
 	if within, err := l.addEnclosing(folder, g); within || err != nil {
 		return err
 	}
-	defer l.ahead.Clear()
-	l.listAhead(folder.Path, g)
-	return l.add(folder, nil, g)
+	return l.walk(l.named(folder, g))
+}
+
+// named returns what a location names.
+func (l *lister) named(entry storage.Entry, g *glob) listed {
+	return listed{File: storage.File{Entry: entry, Store: l.store}, location: l.location, glob: g}
 }
 
 // addGlob adds what a pattern matches. Folders below its fixed start may be partitions.
@@ -105,55 +109,15 @@ func (l *lister) addGlob(location, pattern string) error {
 	return nil
 }
 
-// add adds a file or all below a folder; or, given a glob, what matches below it.
-func (l *lister) add(entry storage.Entry, folders []string, g *glob) error {
-	file := storage.File{Entry: entry, Store: l.store}
-	identity := cmp.Or(entry.Target, file.Address())
-	if entry.IsFolder {
-		identity += "/" // in a bucket, a file may have the same name
-	}
-	if l.seen[identity] {
-		return nil // named twice, or a link to what has been counted
-	}
-	l.seen[identity] = true
-	if g != nil {
-		defer delete(l.seen, identity) // another location may want the rest
-	}
-	if !entry.IsFolder {
-		if entry.Size != 0 {
-			l.files = append(l.files, &listed{File{File: file}, folders})
+// distinctFiles returns the files, each by the best of the names that lead to it.
+func (l *lister) distinctFiles() (*spill.List[listed], error) {
+	var last string
+	files := new(spill.List[listed])
+	return files, l.files.Sorted((*listed).compare, func(f *listed) error {
+		if identity := f.identity(); identity != last {
+			files.Append(*f)
+			last = identity
 		}
 		return nil
-	}
-	children, err := l.list(entry.Path)
-	if err != nil {
-		return err
-	}
-	if isRoot, err := l.addIfRoot(entry, children, g); isRoot || err != nil {
-		return err
-	}
-	// Links go last, so that a folder is known by its own name and not by "latest".
-	slices.SortStableFunc(children, func(a, b storage.Entry) int { return cmp.Compare(isLink(a), isLink(b)) })
-	for _, child := range children {
-		name := path.Base(child.Path)
-		rest, wanted := g.visit(child)
-		if isHidden(name) || !wanted {
-			continue
-		}
-		below := folders
-		if child.IsFolder && strings.Index(name, "=") > 0 {
-			below = append(slices.Clip(folders), name)
-		}
-		if err := l.add(child, below, rest); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func isLink(e storage.Entry) int {
-	if e.Target != "" && path.Base(e.Target) != path.Base(e.Path) {
-		return 1
-	}
-	return 0
+	})
 }

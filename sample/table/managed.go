@@ -74,7 +74,7 @@ func (l *lister) identify(markers []string, tolerated func(error) bool) (found *
 	}
 	errFound := errors.New("found")
 	err = snapshot.ReadEach(markers, atOnce, func(marker string) (*managed, error) {
-		entries, err := l.store.List(l.ctx, marker)
+		entries, err := storage.List(l.ctx, l.store, marker)
 		if err != nil && !tolerated(err) {
 			return nil, err
 		}
@@ -117,26 +117,19 @@ func (l *lister) addEnclosing(folder storage.Entry, g *glob) (bool, error) {
 	return true, nil
 }
 
-// addIfRoot reports whether a folder with the given children is a managed table, and if so adds it.
-func (l *lister) addIfRoot(folder storage.Entry, children []storage.Entry, g *glob) (bool, error) {
-	if !slices.ContainsFunc(children, isMarker) {
-		return false, nil
-	}
-	var markers []string
+// rootOf returns the managed table of which a folder with the given markers is the root, or nil.
+func (l *lister) rootOf(folder *listed, markers []string) (*managed, error) {
+	var paths []string
 	for _, f := range formats {
-		if slices.ContainsFunc(children, func(e storage.Entry) bool { return e.IsFolder && path.Base(e.Path) == f.folder }) {
-			markers = append(markers, path.Join(cmp.Or(folder.Target, folder.Path), f.folder))
+		if slices.Contains(markers, f.folder) {
+			paths = append(paths, path.Join(cmp.Or(folder.Target, folder.Path), f.folder))
 		}
 	}
-	m, err := l.identify(markers, func(error) bool { return false })
-	if m == nil {
-		return false, err
+	m, err := l.identify(paths, func(error) bool { return false })
+	if m != nil && folder.glob != nil {
+		m.part = below(folder.Entry, folder.glob)
 	}
-	if g != nil {
-		m.part = below(folder, g)
-	}
-	l.managed = append(l.managed, m)
-	return true, nil
+	return m, err
 }
 
 // addMetadataFile adds the Iceberg table that one metadata file describes.
@@ -159,8 +152,14 @@ func below(folder storage.Entry, g *glob) func(string) bool {
 func (l *lister) readManaged(t *Table, choice snapshot.Choice) error {
 	first := l.managed[0]
 	other := ""
-	if len(l.files) > 0 {
-		other = l.files[0].Name()
+	err := l.files.Each(func(f *listed) error {
+		if !l.roots[f.parent] && (other == "" || f.Name() < other) {
+			other = f.Name()
+		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, m := range l.managed {
 		if m.root.Address() != first.root.Address() {
@@ -178,12 +177,16 @@ func (l *lister) readManaged(t *Table, choice snapshot.Choice) error {
 	if slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part == nil }) {
 		return nil
 	}
-	t.Files = slices.DeleteFunc(t.Files, func(f File) bool {
+	t.Files = Files{}
+	err = s.Files.Each(func(f *File) error {
 		sameStore := f.Store == first.root.Store || !f.Store.IsRemote() && !first.root.Store.IsRemote()
-		return !sameStore || !slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part(f.Path) })
+		if sameStore && slices.ContainsFunc(l.managed, func(m *managed) bool { return m.part(f.Path) }) {
+			t.Files.Append(*f)
+		}
+		return nil
 	})
-	if len(t.Files) == 0 {
+	if err == nil && t.Files.Len() == 0 {
 		return fmt.Errorf("%s holds none of the live files of %s, which is %s", t.Path, first.root.Name(), first.title)
 	}
-	return nil
+	return err
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math/big"
 	"regexp"
 	"slices"
@@ -10,46 +11,49 @@ import (
 	"time"
 
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
-// inferPartitions types the name=value folders as Spark does, and gives each file its values.
-func inferPartitions(files []*listed) ([]Partition, []File) {
-	type folder struct {
-		column int
-		text   string
-		value  key.Value
-	}
-	var columns []Partition
-	folders := map[string]*folder{}
-	for _, f := range files {
-		for _, name := range f.folders {
-			if folders[name] != nil {
-				continue
-			}
+// inferPartitions types the name=value folders as Spark does. It returns the files in the order of their paths, each with its values.
+func inferPartitions(found *spill.List[listed]) (columns []Partition, files Files, err error) {
+	// eachFolder visits a file's values, with the index of each one's column.
+	eachFolder := func(f *listed, visit func(column int, text string)) {
+		for name := range strings.FieldsFuncSeq(f.folders, func(r rune) bool { return r == '/' }) {
 			column, text, _ := strings.Cut(name, "=")
-			column, text = unescape(column), unescape(text)
+			column = unescape(column)
 			at := slices.IndexFunc(columns, func(p Partition) bool { return strings.EqualFold(p.Name, column) })
 			if at < 0 {
 				at, columns = len(columns), append(columns, Partition{Name: column})
 			}
-			columns[at].Type = commonType(columns[at].Type, inferType(text))
-			folders[name] = &folder{column: at, text: text}
+			visit(at, unescape(text))
 		}
 	}
-	for _, f := range folders {
-		f.value = parsePartition(columns[f.column].Type, f.text)
-	}
-	result := make([]File, len(files))
-	for i, f := range files {
-		f.Values = make([]*key.Value, len(columns))
-		for _, name := range f.folders {
-			f.Values[folders[name].column] = &folders[name].value
+	var sorted spill.List[listed]
+	var last string // the folders of the file before
+	err = found.Sorted(func(a, b *listed) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.location, b.location))
+	}, func(f *listed) error {
+		if sorted.Append(*f); f.folders != last {
+			last = f.folders
+			eachFolder(f, func(at int, text string) { columns[at].Type = commonType(columns[at].Type, inferType(text)) })
 		}
-		result[i] = f.File
+		return nil
+	})
+	if err != nil {
+		return nil, files, err
 	}
-	return columns, result
+	var values []*key.Value
+	err = sorted.Each(func(f *listed) error {
+		if values == nil || f.folders != last {
+			last, values = f.folders, make([]*key.Value, len(columns))
+			eachFolder(f, func(at int, text string) { values[at] = new(parsePartition(columns[at].Type, text)) })
+		}
+		files.Append(File{File: f.File, Values: values})
+		return nil
+	})
+	return columns, files, err
 }
 
 // unescape undoes Hive's escaping, in which %XX is a code point and not a byte.

@@ -3,6 +3,9 @@ package table
 import (
 	"strings"
 	"testing"
+
+	"github.com/auron/auron/sample/storage"
+	"github.com/auron/auron/sketch/spill"
 )
 
 func TestPartitionTypes(t *testing.T) {
@@ -20,13 +23,30 @@ func TestPartitionTypes(t *testing.T) {
 		"50%|%zz":                            "string 50%",
 		nullPartition + "|x":                 "string NULL",
 	} {
-		var files []*listed
+		var folders []string
 		for value := range strings.SplitSeq(values, "|") {
-			files = append(files, &listed{folders: []string{"p=" + value}})
+			folders = append(folders, "p="+value)
 		}
-		columns, typed := inferPartitions(files)
+		columns, typed := inferFolders(t, folders...)
 		if got := columns[0].Type.String() + " " + columns[0].Type.Format(*typed[0].Values[0]); got != want {
 			t.Errorf("folders %s give %q, want %q", values, got, want)
 		}
 	}
+}
+
+// inferFolders types a table that has a file in each of some folders.
+func inferFolders(t *testing.T, folders ...string) (columns []Partition, typed []File) {
+	store, _, _ := new(storage.Locator).Locate("/")
+	var found spill.List[listed]
+	for _, folder := range folders {
+		found.Append(listed{File: storage.File{Store: store}, folders: "/" + folder})
+	}
+	columns, files, err := inferPartitions(&found)
+	if err == nil {
+		err = files.Runs(func(run []File) error { typed = append(typed, run...); return nil })
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return columns, typed
 }

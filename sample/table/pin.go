@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -12,6 +11,7 @@ import (
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/snapshot"
 	"github.com/auron/auron/sketch/key"
+	"github.com/auron/auron/sketch/spill"
 )
 
 // Pinned is some of a table's files as plain data, from which another machine
@@ -53,7 +53,7 @@ type PinnedValues struct {
 	DeletedAt map[string]int64
 }
 
-// Held is a file with the positions of its deleted rows, or nil.
+// Held is a file with the positions of its deleted rows.
 type Held struct {
 	*File
 	Deleted *roaring64.Bitmap
@@ -64,12 +64,12 @@ type pinner struct {
 	Pinned
 	table   *Table
 	fields  []*snapshot.Field
-	byValue map[uintptr]int // by the address of the map that Load returns
+	byValue map[*snapshot.ValueDeletes]int
 }
 
 // Pin returns some of the table's files as plain data.
 func (t *Table) Pin(ctx context.Context, files []Held) (Pinned, error) {
-	p := pinner{Pinned: Pinned{Anonymous: t.Anonymous, Root: t.Root, Partitions: t.Partitions, Declared: t.Fields != nil}, table: t, byValue: map[uintptr]int{}}
+	p := pinner{Pinned: Pinned{Anonymous: t.Anonymous, Root: t.Root, Partitions: t.Partitions, Declared: t.Fields != nil}, table: t, byValue: map[*snapshot.ValueDeletes]int{}}
 	for _, f := range t.Fields {
 		p.field(f)
 	}
@@ -101,7 +101,7 @@ func (p *pinner) field(f *snapshot.Field) int {
 
 func (p *pinner) add(ctx context.Context, f Held) (err error) {
 	pinned := PinnedFile{Address: f.Address(), Entry: f.Entry, Values: f.Values}
-	if f.Deleted != nil {
+	if !f.Deleted.IsEmpty() {
 		if pinned.Deleted, err = f.Deleted.MarshalBinary(); err != nil {
 			return err
 		}
@@ -121,21 +121,20 @@ func (p *pinner) add(ctx context.Context, f Held) (err error) {
 }
 
 // values returns the index of some deletes, adding them if they are new.
-func (p *pinner) values(ctx context.Context, d snapshot.ValueDeletes) (int, error) {
+func (p *pinner) values(ctx context.Context, d *snapshot.ValueDeletes) (int, error) {
+	if at, known := p.byValue[d]; known {
+		return at, nil
+	}
 	deletedAt, err := d.Load(ctx)
 	if err != nil {
 		return 0, err
-	}
-	identity := reflect.ValueOf(deletedAt).Pointer()
-	if at, known := p.byValue[identity]; known {
-		return at, nil
 	}
 	values := PinnedValues{DeletedAt: deletedAt}
 	for _, f := range d.Fields {
 		values.Fields = append(values.Fields, p.field(f))
 	}
-	p.byValue[identity], p.ByValue = len(p.ByValue), append(p.ByValue, values)
-	return p.byValue[identity], nil
+	p.byValue[d], p.ByValue = len(p.ByValue), append(p.ByValue, values)
+	return p.byValue[d], nil
 }
 
 var errBadPin = errors.New("the pinned files are inconsistent")
@@ -170,13 +169,13 @@ func (p *Pinned) Open() (*Table, error) {
 			*siblings = append(*siblings, f)
 		}
 	}
-	byValue := make([]snapshot.ValueDeletes, len(p.ByValue))
+	byValue := make([]*snapshot.ValueDeletes, len(p.ByValue))
 	for i, values := range p.ByValue {
 		picked, err := pick(fields, values.Fields)
 		if err != nil {
 			return nil, err
 		}
-		byValue[i] = snapshot.ValueDeletes{Fields: picked, Load: func(context.Context) (map[string]int64, error) { return values.DeletedAt, nil }}
+		byValue[i] = &snapshot.ValueDeletes{Fields: picked, Load: func(context.Context) (map[string]int64, error) { return values.DeletedAt, nil }}
 	}
 	locator := &storage.Locator{Anonymous: p.Anonymous}
 	for _, pinned := range p.Files {
@@ -184,25 +183,30 @@ func (p *Pinned) Open() (*Table, error) {
 		if err != nil {
 			return nil, err
 		}
-		if t.Files = append(t.Files, f); len(f.Values) != len(p.Partitions) {
+		if t.Files.Append(f); len(f.Values) != len(p.Partitions) {
 			return nil, errBadPin
 		}
 	}
 	return t, nil
 }
 
-func (p PinnedFile) open(locator *storage.Locator, byValue []snapshot.ValueDeletes) (f File, err error) {
+func (p PinnedFile) open(locator *storage.Locator, byValue []*snapshot.ValueDeletes) (f File, err error) {
 	f.Entry, f.Values = p.Entry, p.Values
 	if f.Store, _, err = locator.Locate(p.Address); err != nil || p.Deleted == nil && p.ByValue == nil {
 		return f, err
 	}
 	f.Deletes = &snapshot.Deletes{Sequence: p.Sequence}
 	if p.Deleted != nil {
-		f.Deletes.Positions = []snapshot.Positions{func(context.Context) (*roaring64.Bitmap, error) {
-			rows := roaring64.New()
-			return rows, rows.UnmarshalBinary(p.Deleted)
-		}}
+		f.Deletes.Positions = []snapshot.Positions{{Source: pinnedRows{}, Place: string(p.Deleted)}}
 	}
 	f.Deletes.ByValue, err = pick(byValue, p.ByValue)
 	return f, err
+}
+
+// pinnedRows reads positions whose place is their bitmap.
+type pinnedRows struct{}
+
+func (pinnedRows) Rows(_ context.Context, place *spill.Packer) (*roaring64.Bitmap, error) {
+	rows := roaring64.New()
+	return rows, rows.UnmarshalBinary(place.Bytes)
 }

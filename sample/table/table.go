@@ -4,13 +4,13 @@
 package table
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/snapshot"
@@ -37,10 +37,11 @@ type Partition = snapshot.Partition
 // File is one file of a table.
 type File = snapshot.File
 
+// Files is any number of them, in bounded memory.
+type Files = snapshot.Files
+
 // IsRemote reports whether reading the table waits for a network.
-func (t *Table) IsRemote() bool {
-	return slices.ContainsFunc(t.Files, func(f File) bool { return f.Store.IsRemote() })
-}
+func (t *Table) IsRemote() bool { return t.Files.Remote }
 
 // Options says how to reach a table, and which version of it to read.
 type Options struct {
@@ -69,7 +70,7 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 	if o.Version != "" && !o.AsOf.IsZero() {
 		return nil, errors.New("give a version or a time, not both")
 	}
-	l := lister{ctx: ctx, locator: &storage.Locator{Anonymous: o.Anonymous}, seen: map[string]bool{}, listed: o.Listed}
+	l := lister{ctx: ctx, locator: &storage.Locator{Anonymous: o.Anonymous}, seen: map[xxh3.Uint128]bool{}, roots: map[int64]bool{}, listed: o.Listed}
 	for _, location := range locations {
 		if err := l.addLocation(location); err != nil {
 			return nil, err
@@ -88,12 +89,17 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 			return nil, err
 		}
 		return t, nil
-	case len(l.files) == 0:
+	case l.files.Len() == 0:
 		return nil, fmt.Errorf("%s: no Parquet files", t.Path)
 	case o.Version != "" || !o.AsOf.IsZero():
 		return nil, fmt.Errorf("%s has no versions: it is not a Delta Lake or Iceberg table", t.Path)
 	}
-	slices.SortStableFunc(l.files, func(a, b *listed) int { return cmp.Compare(a.Path, b.Path) })
-	t.Partitions, t.Files = inferPartitions(l.files)
+	files, err := l.distinctFiles()
+	if err == nil {
+		t.Partitions, t.Files, err = inferPartitions(files)
+	}
+	if err != nil {
+		return nil, err
+	}
 	return t, nil
 }

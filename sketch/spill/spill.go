@@ -1,4 +1,4 @@
-// Package spill keeps bytes out of memory until they are wanted again.
+// Package spill keeps bytes, and lists of any length, out of memory until they are wanted again.
 package spill
 
 import (
@@ -10,7 +10,11 @@ import (
 // collected, or when the process ends. The zero value is empty, and makes no
 // file until it must. Once written, it may be read concurrently.
 type File struct {
-	file *os.File
+	// Room is how many of its first bytes may stay in memory.
+	Room int
+
+	head []byte
+	file *os.File // has what follows the head
 	size int64
 }
 
@@ -25,6 +29,11 @@ func (e Extent) Size() int { return e.size }
 
 // Write adds some bytes, and returns where they are.
 func (f *File) Write(data []byte) (at Extent, err error) {
+	at, f.size = Extent{f.size, len(data)}, f.size+int64(len(data))
+	if f.size <= int64(f.Room) {
+		f.head = append(f.head, data...)
+		return at, nil
+	}
 	if f.file == nil {
 		if f.file, err = os.CreateTemp("", "auron-"); err == nil {
 			err = os.Remove(f.file.Name())
@@ -33,19 +42,18 @@ func (f *File) Write(data []byte) (at Extent, err error) {
 	if err == nil {
 		_, err = f.file.Write(data)
 	}
-	at, f.size = Extent{f.size, len(data)}, f.size+int64(len(data))
 	return at, failure(err)
 }
 
-// Read returns some extents, end to end.
-func (f *File) Read(extents ...Extent) (data []byte, err error) {
-	for _, e := range extents {
-		data = append(data, make([]byte, e.size)...)
-		if _, err := f.file.ReadAt(data[len(data)-e.size:], e.offset); err != nil {
-			return nil, failure(err)
-		}
+// Read returns an extent. The caller must not change one that fitted in the Room.
+func (f *File) Read(at Extent) ([]byte, error) {
+	offset := at.offset - int64(len(f.head))
+	if offset+int64(at.size) <= 0 {
+		return f.head[at.offset:][:at.size:at.size], nil
 	}
-	return data, nil
+	data := make([]byte, at.size)
+	_, err := f.file.ReadAt(data, offset)
+	return data, failure(err)
 }
 
 // Close frees the disk, and leaves the File empty.
@@ -53,12 +61,12 @@ func (f *File) Close() {
 	if f.file != nil {
 		_ = f.file.Close() // nothing in it is wanted any more
 	}
-	*f = File{}
+	*f = File{Room: f.Room}
 }
 
 func failure(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("a table of so many columns needs a temporary file, in TMPDIR: %w", err)
+	return fmt.Errorf("a table of so many files or columns needs a temporary file, in TMPDIR: %w", err)
 }

@@ -1,7 +1,7 @@
 package delta
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
@@ -73,23 +73,22 @@ func resolve(root snapshot.Root, uri string, size int64) (storage.File, error) {
 	return root.Resolve(location, size)
 }
 
-// readActions reads a commit, or a checkpoint of either form.
-func readActions(ctx context.Context, f storage.File) ([]action, error) {
+// eachAction visits the actions of a commit, or of a checkpoint of either form.
+func eachAction(ctx context.Context, f storage.File, visit func(action) error) error {
 	if strings.HasSuffix(f.Path, ".parquet") {
-		return readCheckpoint(ctx, f)
+		return readCheckpoint(ctx, f, visit)
 	}
-	data, err := f.ReadAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var actions []action // an empty file is a damaged one
-	for lines := json.NewDecoder(bytes.NewReader(data)); ; {
-		var a action
-		if err := lines.Decode(&a); errors.Is(err, io.EOF) && len(actions) > 0 {
-			return actions, nil
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: damaged Delta log: action %d: %w", f.Name(), len(actions)+1, err)
+	return f.Stream(ctx, func(r *bufio.Reader) error {
+		for n, lines := 1, json.NewDecoder(r); ; n++ {
+			var a action
+			if err := lines.Decode(&a); errors.Is(err, io.EOF) && n > 1 { // an empty file is a damaged one
+				return nil
+			} else if err != nil {
+				return fmt.Errorf("damaged Delta log: action %d: %w", n, err)
+			}
+			if err := visit(a); err != nil {
+				return err
+			}
 		}
-		actions = append(actions, a)
-	}
+	})
 }

@@ -13,37 +13,51 @@ import (
 	"github.com/auron/auron/sketch/key"
 )
 
-// readCheckpoint reads the actions of a Parquet checkpoint or sidecar, but for its tombstones.
-func readCheckpoint(ctx context.Context, f storage.File) ([]action, error) {
-	var actions []action
-	err := snapshot.ReadColumns(ctx, f, func(c *snapshot.Columns, group int) error {
-		g := checkpointGroup{Columns: c, group: group}
+// rowsAtOnce is how many rows of a checkpoint are in memory.
+const rowsAtOnce = 1024
+
+// readCheckpoint visits the actions of a Parquet checkpoint or sidecar, but for its tombstones.
+func readCheckpoint(ctx context.Context, f storage.File, visit func(action) error) error {
+	return snapshot.ReadColumns(ctx, f, func(c *snapshot.Columns, group int) error {
+		g := checkpointGroup{Columns: c, group: group, cells: map[*parquet.Leaf]*snapshot.Cells{}}
 		if g.find("add.path") == nil && g.find("sidecar.path") == nil {
 			return errors.New("damaged checkpoint: it has no column of files")
 		}
-		for _, d := range g.adds() {
-			actions = append(actions, action{Add: d})
-		}
-		for _, d := range g.sidecars() {
-			actions = append(actions, action{Sidecar: d})
-		}
-		for _, p := range g.protocols() {
-			actions = append(actions, action{Protocol: p})
-		}
-		for _, m := range g.metadata() {
-			actions = append(actions, action{Metadata: m})
+		for rows := int(c.Rows(group)); g.end < rows && g.err == nil; {
+			g.end = min(rows, g.end+rowsAtOnce)
+			for _, a := range g.actions() {
+				if g.err == nil {
+					g.err = visit(a)
+				}
+			}
 		}
 		return g.err
 	})
-	return actions, err
 }
 
 // checkpointGroup reads a row group of a checkpoint, and keeps the first error.
-// Its methods return each kind of action by its row.
+// Its methods return each kind of action by its row, up to the end.
 type checkpointGroup struct {
 	*snapshot.Columns
-	group int
-	err   error
+	group, end int
+	cells      map[*parquet.Leaf]*snapshot.Cells
+	err        error
+}
+
+func (g *checkpointGroup) actions() (actions []action) {
+	for _, d := range g.adds() {
+		actions = append(actions, action{Add: d})
+	}
+	for _, d := range g.sidecars() {
+		actions = append(actions, action{Sidecar: d})
+	}
+	for _, p := range g.protocols() {
+		actions = append(actions, action{Protocol: p})
+	}
+	for _, m := range g.metadata() {
+		actions = append(actions, action{Metadata: m})
+	}
+	return actions
 }
 
 func (g *checkpointGroup) adds() map[int]*dataFile {
@@ -82,7 +96,7 @@ func (g *checkpointGroup) metadata() map[int]*metadata {
 
 func (g *checkpointGroup) find(path string) *parquet.Node { return g.Find(strings.Split(path, ".")...) }
 
-// each visits the cells of a scalar, or of a list of them. A column that is absent has none.
+// each visits the cells of a scalar, or of a list of them, that are left before the end. A column that is absent has none.
 func (g *checkpointGroup) each(node *parquet.Node, visit func(snapshot.Cell)) {
 	for node != nil && len(node.Children) == 1 {
 		node = node.Children[0]
@@ -92,7 +106,12 @@ func (g *checkpointGroup) each(node *parquet.Node, visit func(snapshot.Cell)) {
 	case node.Leaf == nil:
 		g.err = fmt.Errorf("damaged checkpoint: %q is not a scalar", node.Name)
 	default:
-		g.err = g.Each(g.group, node.Leaf, node.Leaf.Type, visit)
+		if g.cells[node.Leaf] == nil {
+			g.cells[node.Leaf], g.err = g.Cells(g.group, node.Leaf)
+		}
+		if g.err == nil {
+			g.err = g.cells[node.Leaf].Until(g.end, visit)
+		}
 	}
 }
 
@@ -130,15 +149,21 @@ func fillMap[T any](g *checkpointGroup, actions map[int]*T, path string, mapOf f
 		return
 	}
 	var names []key.Value
-	g.each(node.Children[0].Children[0], func(c snapshot.Cell) { names = append(names, c.Value) })
+	g.each(node.Children[0].Children[0], func(c snapshot.Cell) {
+		if actions[c.Row] != nil {
+			names = append(names, c.Value)
+		}
+	})
 	g.each(node.Children[0].Children[1], func(c snapshot.Cell) {
-		if len(names) > 0 && !names[0].Null && actions[c.Row] != nil {
-			m := mapOf(actions[c.Row])
+		if len(names) == 0 || actions[c.Row] == nil {
+			return
+		}
+		if m := mapOf(actions[c.Row]); !names[0].Null {
 			if *m == nil {
 				*m = map[string]string{}
 			}
 			(*m)[names[0].Bytes] = c.Bytes
 		}
-		names = names[min(1, len(names)):]
+		names = names[1:]
 	})
 }

@@ -5,8 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/snapshot"
@@ -40,21 +39,22 @@ func Read(ctx context.Context, root snapshot.Root, entries []storage.Entry, choi
 	return result, nil
 }
 
-// fileKey identifies a file in the log. One commit may remove a file and add
-// it again with another vector, in either order.
-type fileKey struct{ address, vector string }
+// summary is what some actions say besides their changes.
+type summary struct {
+	protocol *protocol
+	metadata *metadata
+	sidecars []*dataFile
+}
 
-func (a fileKey) compare(b fileKey) int {
-	return cmp.Or(cmp.Compare(a.address, b.address), cmp.Compare(a.vector, b.vector))
+func (s *summary) add(later summary) error {
+	*s = summary{cmp.Or(later.protocol, s.protocol), cmp.Or(later.metadata, s.metadata), append(s.sidecars, later.sidecars...)}
+	return nil
 }
 
 // state is what the actions so far add up to.
 type state struct {
-	root     snapshot.Root
-	protocol *protocol
-	metadata *metadata
-	files    map[fileKey]*dataFile
-	sidecars []*dataFile // that are yet to be read
+	summary
+	changes changes
 }
 
 // replay returns the state of the table at a version.
@@ -63,24 +63,25 @@ func (l *log) replay(ctx context.Context, version int64) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &state{root: l.root, files: map[fileKey]*dataFile{}}
-	read := func(f storage.File) ([]action, error) { return readActions(ctx, f) }
-	if err := snapshot.ReadEach(checkpoint, partsAtOnce, read, s.restore); err != nil {
+	s := &state{changes: changes{root: l.root}}
+	err = snapshot.ReadEach(checkpoint, partsAtOnce, func(f storage.File) (summary, error) { return s.read(ctx, f, restored) }, s.add)
+	if err != nil {
 		return nil, err
 	}
-	err = snapshot.ReadEach(s.sidecars, partsAtOnce, func(sidecar *dataFile) ([]action, error) {
+	err = snapshot.ReadEach(s.sidecars, partsAtOnce, func(sidecar *dataFile) (summary, error) {
 		folder := l.root
 		folder.Path += "/" + LogFolder + "/_sidecars"
 		f, err := resolve(folder, sidecar.Path, sidecar.SizeInBytes)
 		if err != nil {
-			return nil, err
+			return summary{}, err
 		}
-		return readCheckpoint(ctx, f)
-	}, s.restore)
+		return s.read(ctx, f, restored)
+	}, s.add)
 	if err != nil {
 		return nil, err
 	}
-	if err := snapshot.ReadEach(commits, commitsAtOnce, read, s.apply); err != nil {
+	err = snapshot.ReadEach(commits, commitsAtOnce, func(v int64) (summary, error) { return s.read(ctx, l.commits[v], v) }, s.add)
+	if err != nil {
 		return nil, err
 	}
 	if s.protocol == nil || s.metadata == nil {
@@ -89,43 +90,24 @@ func (l *log) replay(ctx context.Context, version int64) (*state, error) {
 	return s, nil
 }
 
-// restore applies a checkpoint's actions, whose removes are only tombstones.
-func (s *state) restore(actions []action) error {
-	return s.apply(slices.DeleteFunc(actions, func(a action) bool { return a.Remove != nil }))
-}
-
-func (s *state) apply(actions []action) error {
-	for _, a := range actions {
-		var err error
+// read takes in the changes of one of the log's files, and returns the rest of it.
+func (s *state) read(ctx context.Context, f storage.File, version int64) (rest summary, err error) {
+	err = eachAction(ctx, f, func(a action) error {
 		switch {
 		case a.Protocol != nil:
-			s.protocol = a.Protocol
+			rest.protocol = a.Protocol
 		case a.Metadata != nil:
-			s.metadata = a.Metadata
+			rest.metadata = a.Metadata
 		case a.Sidecar != nil:
-			s.sidecars = append(s.sidecars, a.Sidecar)
+			rest.sidecars = append(rest.sidecars, a.Sidecar)
 		case a.Add != nil:
-			var k fileKey
-			k, err = s.keyOf(a.Add)
-			s.files[k] = a.Add
-		case a.Remove != nil:
-			var k fileKey
-			k, err = s.keyOf(a.Remove)
-			delete(s.files, k)
+			return s.changes.add(a.Add, version, true)
+		case a.Remove != nil && version != restored: // a checkpoint's are only tombstones
+			return s.changes.add(a.Remove, version, false)
 		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", s.root.Name(), err)
-		}
-	}
-	return nil
-}
-
-func (s *state) keyOf(d *dataFile) (fileKey, error) {
-	f, err := resolve(s.root, d.Path, d.Size)
-	if err != nil {
-		return fileKey{}, err
-	}
-	return fileKey{f.Address(), d.DeletionVector.id()}, nil
+		return nil
+	})
+	return rest, err
 }
 
 func (s *state) snapshot() (*snapshot.Snapshot, error) {
@@ -144,21 +126,15 @@ func (s *state) snapshot() (*snapshot.Snapshot, error) {
 	for _, p := range partitions {
 		result.Partitions = append(result.Partitions, snapshot.Partition{Name: p.Name, Type: p.Type})
 	}
-	for _, k := range slices.SortedFunc(maps.Keys(s.files), fileKey.compare) {
-		d := s.files[k]
-		f := snapshot.File{Values: make([]*key.Value, len(partitions))}
-		if f.File, err = resolve(s.root, d.Path, d.Size); err != nil {
-			return nil, err
-		}
+	return result, s.changes.eachLive(func(c *change) (err error) {
+		f := c.file
+		f.Values = make([]*key.Value, len(partitions))
 		for i, p := range partitions {
-			if f.Values[i], err = p.value(d.PartitionValues); err != nil {
-				return nil, fmt.Errorf("%s: partition column %s: %w", d.Path, p.Name, err)
+			if f.Values[i], err = p.value(c.partition); err != nil {
+				return fmt.Errorf("%s: partition column %s: %w", strings.TrimPrefix(f.Path, s.changes.root.Path+"/"), p.Name, err)
 			}
 		}
-		if d.DeletionVector != nil {
-			f.Deletes = d.DeletionVector.deletes(s.root)
-		}
-		result.Files = append(result.Files, f)
-	}
-	return result, nil
+		result.Files.Append(f)
+		return nil
+	})
 }

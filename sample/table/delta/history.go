@@ -80,11 +80,15 @@ func (c *clock) time(ctx context.Context, i int) (ms int64) {
 		return ms
 	}
 	commit := c.commits[c.versions[i]]
-	actions, err := readActions(ctx, commit)
-	for _, a := range actions {
-		if a.CommitInfo != nil && a.CommitInfo.InCommitTimestamp != nil {
-			return *a.CommitInfo.InCommitTimestamp
+	var recorded *int64
+	err := eachAction(ctx, commit, func(a action) error {
+		if a.CommitInfo != nil {
+			recorded = cmp.Or(recorded, a.CommitInfo.InCommitTimestamp)
 		}
+		return nil
+	})
+	if err == nil && recorded != nil {
+		return *recorded
 	}
 	c.err = cmp.Or(c.err, err, fmt.Errorf("%s: damaged Delta log: the commit lacks its timestamp", commit.Name()))
 	return 0

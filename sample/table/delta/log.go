@@ -70,17 +70,16 @@ func newLog(root snapshot.Root, entries []storage.Entry) *log {
 }
 
 // segment returns the files that add up to a version: a checkpoint, unless
-// the commits start from zero, and every commit after it.
-func (l *log) segment(version int64) (checkpoint, commits []storage.File, err error) {
+// the commits start from zero, and the version of every commit after it.
+func (l *log) segment(version int64) (checkpoint []storage.File, commits []int64, err error) {
 	for v := version; v >= 0; v-- {
 		if checkpoint = l.checkpoints[v]; checkpoint != nil {
 			break
 		}
-		commit, ok := l.commits[v]
-		if !ok {
+		if _, ok := l.commits[v]; !ok {
 			return nil, nil, fmt.Errorf("%s: version %d cannot be rebuilt: the Delta log lacks commit %d", l.root.Name(), version, v)
 		}
-		commits = append(commits, commit)
+		commits = append(commits, v)
 	}
 	slices.Reverse(commits)
 	return checkpoint, commits, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/auron/auron/sample/storage"
 	"github.com/auron/auron/sample/table/snapshot"
+	"github.com/auron/auron/sketch/spill"
 )
 
 const (
@@ -40,27 +41,30 @@ func (v *vector) id() string {
 }
 
 func (v *vector) deletes(root snapshot.Root) *snapshot.Deletes {
-	return &snapshot.Deletes{Positions: []snapshot.Positions{
-		func(ctx context.Context) (*roaring64.Bitmap, error) { return v.read(ctx, root) },
-	}}
+	offset := int64(1) // after the file's version
+	if v.Offset != nil {
+		offset = *v.Offset
+	}
+	place := snapshot.Place([]string{v.StorageType, v.PathOrInlineDv}, offset, v.SizeInBytes, v.Cardinality)
+	return &snapshot.Deletes{Positions: []snapshot.Positions{{Source: vectors{root}, Place: place}}}
 }
 
-func (v *vector) read(ctx context.Context, root snapshot.Root) (*roaring64.Bitmap, error) {
+// vectors reads the deletion vectors of a table.
+type vectors struct{ root snapshot.Root }
+
+func (s vectors) Rows(ctx context.Context, place *spill.Packer) (*roaring64.Bitmap, error) {
+	v := vector{place.TakeString(), place.TakeString(), new(place.Take()), place.Take(), place.Take()}
 	if v.StorageType == "i" {
 		return snapshot.DecodeVector(decodeZ85(v.PathOrInlineDv), v.Cardinality) // which ignores the padding
 	}
-	f, err := v.file(root)
+	f, err := v.file(s.root)
 	if err == nil {
 		f.Entry, err = f.Store.Stat(ctx, f.Path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	offset := int64(1) // after the file's version
-	if v.Offset != nil {
-		offset = *v.Offset
-	}
-	return snapshot.ReadVector(ctx, f, offset, v.SizeInBytes+snapshot.VectorFrame, v.Cardinality)
+	return snapshot.ReadVector(ctx, f, *v.Offset, v.SizeInBytes+snapshot.VectorFrame, v.Cardinality)
 }
 
 func (v *vector) file(root snapshot.Root) (storage.File, error) {

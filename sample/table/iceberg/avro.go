@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -36,7 +37,7 @@ func field(record *avro.SchemaNode, name string) *avro.SchemaNode {
 }
 
 // eachRecord visits the records of an Avro file, less the fields that narrow drops from its schema.
-func eachRecord[T any](data []byte, narrow func(*avro.SchemaNode) error, visit func(*T) error) error {
+func eachRecord[T any](file *bufio.Reader, narrow func(*avro.SchemaNode) error, visit func(*T) error) error {
 	narrowed := ocf.WithReaderSchemaFunc(func(r *ocf.Reader) (*avro.Schema, error) {
 		root := r.Schema().Root()
 		if err := narrow(root); err != nil {
@@ -44,7 +45,7 @@ func eachRecord[T any](data []byte, narrow func(*avro.SchemaNode) error, visit f
 		}
 		return root.Schema(conversions...)
 	})
-	r, err := ocf.NewReader(withDistinctNames(data), ocf.WithSchemaOpts(conversions...), narrowed)
+	r, err := ocf.NewReader(withDistinctNames(file), ocf.WithSchemaOpts(conversions...), narrowed)
 	if err != nil {
 		return err
 	}
@@ -65,24 +66,28 @@ func eachRecord[T any](data []byte, narrow func(*avro.SchemaNode) error, visit f
 // avroMagic starts an Avro file. A map of properties follows, among them the schema.
 const avroMagic, schemaProperty = "Obj\x01", "avro.schema"
 
-var propertiesSchema = sync.OnceValue(func() *avro.Schema { return avro.MustParse(`{"type": "map", "values": "bytes"}`) })
+var propertiesSchema = sync.OnceValue(func() *avro.Schema {
+	return avro.MustParse(`{"type": "map", "values": "bytes"}`)
+})
 
 // withDistinctNames returns an Avro file in which no two fixed types have one
 // name. Avro requires that, but pyiceberg defines decimal_9_2 anew for each
 // partition column of that type. A damaged header is left for the reader to report.
-func withDistinctNames(data []byte) io.Reader {
+func withDistinctNames(file *bufio.Reader) io.Reader {
+	data, _ := file.Peek(file.Size()) // a failure will come again
 	var properties map[string][]byte
 	var schema any
 	body, isAvro := bytes.CutPrefix(data, []byte(avroMagic))
 	body, err := propertiesSchema().Decode(body, &properties)
 	text := properties[schemaProperty]
 	if !isAvro || err != nil || bytes.Count(text, []byte(`"fixed"`)) < 2 || json.Unmarshal(text, &schema) != nil {
-		return bytes.NewReader(data)
+		return file
 	}
 	renameRepeats(schema, map[string]int{})
 	properties[schemaProperty], _ = json.Marshal(schema)                        // as it was just decoded
 	header, _ := propertiesSchema().AppendEncode([]byte(avroMagic), properties) // likewise
-	return io.MultiReader(bytes.NewReader(header), bytes.NewReader(body))
+	_, _ = file.Discard(len(data) - len(body))                                  // which is in the buffer
+	return io.MultiReader(bytes.NewReader(header), file)
 }
 
 // renameRepeats numbers each fixed type in a schema's JSON whose name has been met.

@@ -6,7 +6,7 @@
 package iceberg
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"fmt"
 	"path"
@@ -68,11 +68,11 @@ func (m *metadata) read(ctx context.Context, locator *storage.Locator, choice sn
 	if path.Base(folder) == MetadataFolder && strings.HasPrefix(chosen.ManifestList, location+MetadataFolder+"/") {
 		s.moved = location
 	}
-	entries, err := s.entries(ctx, chosen)
+	entries, err := s.list(ctx, chosen)
 	if err != nil {
 		return nil, err
 	}
-	if result.Files, err = s.files(entries); err != nil {
+	if result.Files, err = entries.files(); err != nil {
 		return nil, fmt.Errorf("%s: %w", m.file.Name(), err)
 	}
 	return result, nil
@@ -90,8 +90,8 @@ func (s *scan) resolve(location string, size int64) (storage.File, error) {
 	return s.root.Resolve(s.relocate(location), size)
 }
 
-// entries reads a snapshot's manifests.
-func (s *scan) entries(ctx context.Context, chosen *version) ([]entry, error) {
+// list reads a snapshot's manifests.
+func (s *scan) list(ctx context.Context, chosen *version) (*listing, error) {
 	if chosen.ManifestList == "" {
 		return nil, fmt.Errorf("%s: snapshot %d has no manifest list, which is not supported", s.file.Name(), chosen.ID)
 	}
@@ -99,73 +99,41 @@ func (s *scan) entries(ctx context.Context, chosen *version) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := list.ReadAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	manifests, err := decodeManifestList(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: damaged manifest list: %w", list.Name(), err)
-	}
-	var all []entry
-	err = snapshot.ReadEach(manifests, manifestsAtOnce, func(m manifest) ([]entry, error) {
-		return s.readManifest(ctx, m)
-	}, func(entries []entry) error {
-		all = append(all, entries...)
+	var manifests []manifest
+	err = list.Stream(ctx, func(r *bufio.Reader) (err error) {
+		if manifests, err = decodeManifestList(r); err != nil {
+			return fmt.Errorf("damaged manifest list: %w", err)
+		}
+		// Avro has no mark at its end, so a list that was cut short can look whole.
+		if total := chosen.Summary.DataFiles; len(manifests) == 0 && total != "" && total != "0" {
+			return fmt.Errorf("damaged manifest list: it is empty, and the snapshot has %s files", total)
+		}
 		return nil
 	})
-	// Avro has no mark at its end, so a list that was cut short can look whole.
-	if total := chosen.Summary.DataFiles; err == nil && len(manifests) == 0 && total != "" && total != "0" {
-		err = fmt.Errorf("%s: damaged manifest list: it is empty, and the snapshot has %s files", list.Name(), total)
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	l := &listing{scan: s, hasDeletes: slices.ContainsFunc(manifests, func(m manifest) bool { return m.Content != dataContent })}
+	return l, snapshot.DoEach(manifests, manifestsAtOnce, func(m manifest) error { return s.readManifest(ctx, m, l.add) })
 }
 
-func (s *scan) readManifest(ctx context.Context, m manifest) ([]entry, error) {
+// readManifest visits a manifest's live entries.
+func (s *scan) readManifest(ctx context.Context, m manifest, visit func(entry) error) error {
 	f, err := s.resolve(m.Path, m.Length)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if _, known := s.specs[m.Spec]; !known {
-		return nil, fmt.Errorf("%s: the table has no partition spec %d, which this manifest needs", f.Name(), m.Spec)
+		return fmt.Errorf("%s: the table has no partition spec %d, which this manifest needs", f.Name(), m.Spec)
 	}
-	data, err := f.ReadAll(ctx)
-	if err != nil {
-		return nil, err
-	}
-	entries, err := m.decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: damaged manifest: %w", f.Name(), err)
-	}
-	return entries, nil
-}
-
-// files returns the data files among some entries, each with the deletes that apply to it.
-func (s *scan) files(entries []entry) ([]snapshot.File, error) {
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.Path, b.Path) })
-	deletes := newDeleteIndex(s)
-	for _, e := range entries {
-		if e.Format != "PARQUET" && e.Format != "PUFFIN" {
-			return nil, fmt.Errorf("%s is an %s file: only Parquet is supported", e.Path, e.Format)
+	return f.Stream(ctx, func(r *bufio.Reader) (refusal error) {
+		err := m.decode(r, func(e entry) error {
+			refusal = visit(e)
+			return refusal
+		})
+		if err != nil && refusal == nil {
+			return fmt.Errorf("damaged manifest: %w", err)
 		}
-		if e.Content != dataContent {
-			if err := deletes.add(e); err != nil {
-				return nil, err
-			}
-		}
-	}
-	var files []snapshot.File
-	for _, e := range entries {
-		if e.Content != dataContent {
-			continue
-		}
-		f := snapshot.File{Deletes: deletes.of(e)}
-		var err error
-		if f.File, err = s.resolve(e.Path, e.Size); err != nil {
-			return nil, err
-		}
-		f.Values, f.Ranges = s.partitionOf(e)
-		files = append(files, f)
-	}
-	return files, nil
+		return refusal
+	})
 }

@@ -1,9 +1,11 @@
 package iceberg
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/twmb/avro"
@@ -47,6 +49,34 @@ type dataFile struct {
 	Target       *string `avro:"referenced_data_file"`
 	VectorOffset *int64  `avro:"content_offset"`
 	VectorSize   *int64  `avro:"content_size_in_bytes"`
+	Lows         []bound `avro:"lower_bounds"`
+	Highs        []bound `avro:"upper_bounds"`
+}
+
+// bound is the least or the greatest value of a field in a file, or one beyond it.
+type bound struct {
+	Field int    `avro:"key"`
+	Value []byte `avro:"value"`
+}
+
+// pathFieldID is that of the column in which position deletes name their data file.
+const pathFieldID = 2147483546
+
+// target returns the one data file of a file of position deletes, or "" if it
+// may have several. Spark tells that only by the bounds.
+func (f *dataFile) target() string {
+	path := func(bounds []bound) string {
+		if i := slices.IndexFunc(bounds, func(b bound) bool { return b.Field == pathFieldID }); i >= 0 {
+			return string(bounds[i].Value)
+		}
+		return ""
+	}
+	if f.Target != nil {
+		return *f.Target
+	} else if low := path(f.Lows); low == path(f.Highs) {
+		return low
+	}
+	return ""
 }
 
 // entry is a live data or delete file.
@@ -81,8 +111,8 @@ type unscaled struct{ *big.Int }
 
 var wideDecimal = key.DecimalType(key.MaxPrecision, 0)
 
-func decodeManifestList(data []byte) (list []manifest, err error) {
-	err = eachRecord(data, func(root *avro.SchemaNode) error {
+func decodeManifestList(file *bufio.Reader) (list []manifest, err error) {
+	err = eachRecord(file, func(root *avro.SchemaNode) error {
 		return project(root, "manifest_path manifest_length partition_spec_id", "content sequence_number")
 	}, func(m *manifest) error {
 		list = append(list, *m)
@@ -91,15 +121,15 @@ func decodeManifestList(data []byte) (list []manifest, err error) {
 	return list, err
 }
 
-// decode returns the manifest's live entries.
-func (m manifest) decode(data []byte) (entries []entry, err error) {
+// decode visits the manifest's live entries.
+func (m manifest) decode(file *bufio.Reader, visit func(entry) error) error {
 	type record struct {
 		Status   int      `avro:"status"`
 		Sequence *int64   `avro:"sequence_number"`
 		File     dataFile `avro:"data_file"`
 	}
 	names := map[int]string{}
-	err = eachRecord(data, func(root *avro.SchemaNode) error { return narrowEntries(root, names) }, func(r *record) error {
+	return eachRecord(file, func(root *avro.SchemaNode) error { return m.narrow(root, names) }, func(r *record) error {
 		e := entry{dataFile: &r.File, spec: m.Spec, names: names}
 		switch {
 		case r.Status < statusExisting || r.Status > statusDeleted:
@@ -114,20 +144,20 @@ func (m manifest) decode(data []byte) (entries []entry, err error) {
 			e.sequence = m.Sequence
 		}
 		e.Format = strings.ToUpper(e.Format)
-		entries = append(entries, e)
-		return nil
+		return visit(e)
 	})
-	return entries, err
 }
 
-// narrowEntries leaves a manifest's statistics unread, and stores the names of its partition's fields by id.
-func narrowEntries(root *avro.SchemaNode, names map[int]string) error {
+// narrow leaves the statistics of data files unread, and stores the names of the partition's fields by id.
+func (m manifest) narrow(root *avro.SchemaNode, names map[int]string) error {
 	if err := project(root, "status data_file", "sequence_number"); err != nil {
 		return err
 	}
-	file := field(root, "data_file")
-	if err := project(file, "file_path file_format partition record_count file_size_in_bytes",
-		"content equality_ids referenced_data_file content_offset content_size_in_bytes"); err != nil {
+	file, optional := field(root, "data_file"), "content"
+	if m.Content != dataContent {
+		optional += " equality_ids referenced_data_file content_offset content_size_in_bytes lower_bounds upper_bounds"
+	}
+	if err := project(file, "file_path file_format partition record_count file_size_in_bytes", optional); err != nil {
 		return err
 	}
 	for _, f := range field(file, "partition").Fields {

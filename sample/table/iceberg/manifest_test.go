@@ -1,6 +1,7 @@
 package iceberg
 
 import (
+	"bufio"
 	"bytes"
 	"fmt"
 	"testing"
@@ -31,8 +32,16 @@ func twoDecimals(t testing.TB, first, second string) []byte {
 	return file.Bytes()
 }
 
+func entriesOf(data []byte) (entries []entry, err error) {
+	err = manifest{}.decode(bufio.NewReader(bytes.NewReader(data)), func(e entry) error {
+		entries = append(entries, e)
+		return nil
+	})
+	return entries, err
+}
+
 func TestRepeatedTypeName(t *testing.T) {
-	entries, err := manifest{}.decode(twoDecimals(t, "decimal_2_0", "decimal_2_0"))
+	entries, err := entriesOf(twoDecimals(t, "decimal_2_0", "decimal_2_0"))
 	if err != nil || len(entries) != 1 {
 		t.Fatalf("got %v, %v", entries, err)
 	}
@@ -48,8 +57,8 @@ func FuzzManifest(f *testing.F) {
 	f.Add(twoDecimals(f, "a", "b"))
 	f.Add(twoDecimals(f, "a", "a"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		_, _ = decodeManifestList(data)
-		entries, _ := manifest{}.decode(data)
+		_, _ = decodeManifestList(bufio.NewReader(bytes.NewReader(data)))
+		entries, _ := entriesOf(data)
 		for _, e := range entries {
 			for _, raw := range e.Partition {
 				canonical(raw)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/auron/auron/sample/parquet"
 	"github.com/auron/auron/sample/storage"
@@ -18,7 +17,7 @@ const (
 	// smallFile is the size up to which one read of it all beats a read for each column.
 	smallFile = 4 << 20
 	levelRun  = 1024
-	// What is read here is kept in memory, so a file may have only freeCells
+	// What is read here is kept, so a file may have only freeCells
 	// values in a column, and so many more for each of its bytes. The rows of a
 	// checkpoint all differ, while deleted positions can be a plain sequence.
 	freeCells, cellsPerByte, rowsPerByte = 1 << 20, 64, 1 << 12
@@ -31,7 +30,6 @@ type Columns struct {
 	file     io.ReaderAt
 	size     int64
 	declared map[*parquet.Leaf]int64 // the values read of each, or under nil the rows
-	cursor   parquet.Cursor
 }
 
 // ReadColumns opens a file, calls a function for each of its row groups, and closes it.
@@ -82,62 +80,6 @@ func (c *Columns) Find(path ...string) *parquet.Node {
 		node = node.Children[i]
 	}
 	return node
-}
-
-// Cell is a value in a column. A row has several if the column is repeated.
-type Cell struct {
-	key.Value
-	Row int // in the row group
-	// Level is the value's definition level, which tells where on its path a NULL is.
-	Level uint32
-}
-
-// Each visits the cells of a leaf in a row group, widened to a type. Their Bytes may be kept.
-func (c *Columns) Each(group int, leaf *parquet.Leaf, as key.Type, visit func(Cell)) error {
-	chunk, err := c.Chunk(group, leaf)
-	if err != nil {
-		return err
-	}
-	if err := c.checkDensity(leaf, chunk.Values, cellsPerByte); err != nil {
-		return err
-	}
-	c.cursor.Open(c.file, chunk, as)
-	var definitions, repetitions [levelRun]uint32
-	var last string
-	row, rows := -1, int(c.Rows(group))
-	for left := chunk.Values; left > 0; {
-		n, err := c.cursor.Ready()
-		if err != nil {
-			return err
-		}
-		n = min(n, levelRun)
-		values, err := c.cursor.ReadLevels(definitions[:n], repetitions[:n])
-		if err != nil {
-			return err
-		}
-		next := 0
-		for i, level := range definitions[:n] {
-			if repetitions[i] == 0 {
-				row++
-			}
-			if row < 0 || row >= rows {
-				return fmt.Errorf("row group %d has more rows than the footer declares", group)
-			}
-			cell := Cell{key.Null, row, level}
-			if leaf.IsPresent(level) {
-				if cell.Value = values.Row(next); cell.Bytes != last {
-					last = strings.Clone(cell.Bytes)
-				}
-				cell.Bytes, next = last, next+1
-			}
-			visit(cell)
-		}
-		left -= int64(n)
-	}
-	if row+1 < rows {
-		return fmt.Errorf("row group %d has fewer rows than the footer declares", group)
-	}
-	return nil
 }
 
 // EachRow visits the values that each row of a group has in some scalar

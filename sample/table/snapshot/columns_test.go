@@ -39,7 +39,11 @@ func TestDensityLimits(t *testing.T) {
 			}
 		}
 		err := ReadColumns(t.Context(), f, func(c *Columns, group int) error {
-			return c.Each(group, c.Find("N").Leaf, field.Type, func(Cell) { cells++ })
+			column, err := c.Cells(group, c.Find("N").Leaf)
+			if err != nil {
+				return err
+			}
+			return column.Until(int(c.Rows(group)), func(Cell) { cells++ })
 		})
 		check("cells", cells, refused.cells, err)
 		err = ReadColumns(t.Context(), f, func(c *Columns, group int) error {

@@ -16,7 +16,7 @@ import (
 
 // Snapshot is the contents of a table at one time.
 type Snapshot struct {
-	Files []File
+	Files Files
 	// Partitions are the columns whose values come with each file.
 	Partitions []Partition
 	// Fields are the columns that the table declares. It is nil for a table that
@@ -30,24 +30,6 @@ type Snapshot struct {
 type Partition struct {
 	Name string
 	Type key.Type
-}
-
-// File is one file of a table.
-type File struct {
-	storage.File
-	// Values holds the file's value of each of the table's Partitions. Where
-	// one is nil the column is read from the file, if it is there.
-	Values []*key.Value
-	// Ranges bounds the columns from which the file's partition is computed.
-	Ranges []Range
-	// Deletes is nil if all its rows are live.
-	Deletes *Deletes
-}
-
-// Range says that a field's values lie from Low to High.
-type Range struct {
-	Field     *Field
-	Low, High key.Value
 }
 
 // Choice picks a version of a table. The zero value picks the current one.
@@ -112,4 +94,9 @@ func ReadEach[I, T any](items []I, atOnce int, read func(I) (T, error), use func
 		items = items[n:]
 	}
 	return nil
+}
+
+// DoEach is ReadEach for work that has no result.
+func DoEach[I any](items []I, atOnce int, do func(I) error) error {
+	return ReadEach(items, atOnce, func(item I) (error, error) { return do(item), nil }, func(err error) error { return err })
 }

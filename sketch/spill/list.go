@@ -1,0 +1,124 @@
+package spill
+
+import (
+	"slices"
+
+	"github.com/klauspost/compress/s2"
+)
+
+const (
+	// RunLength is the most items of a [List] that are unpacked at once. A shorter list is a plain slice.
+	RunLength = 1 << 13
+	// ListRoom is how many bytes of packed items a List keeps in memory.
+	ListRoom = 4 << 20
+
+	// blockLength items are compressed together.
+	blockLength = 64
+	runBlocks   = RunLength / blockLength
+)
+
+// Record is an item that can be packed. Unpack ignores its receiver.
+type Record[T any] interface {
+	Pack(*Packer)
+	Unpack(*Packer) T
+}
+
+// List is a sequence of any length in bounded memory. The zero value is empty.
+// Once it is complete it may be read concurrently.
+//
+// If its temporary file cannot be written, every later read fails.
+type List[T Record[T]] struct {
+	blocks []Extent // of whole runs
+	rest   []T
+	file   File
+	packer Packer
+	err    error
+}
+
+// Len returns the number of items.
+func (l *List[T]) Len() int { return len(l.blocks)*blockLength + len(l.rest) }
+
+// Append adds an item.
+func (l *List[T]) Append(item T) {
+	if l.rest = append(l.rest, item); len(l.rest) < RunLength {
+		return
+	}
+	l.file.Room = ListRoom
+	var compressed []byte
+	for block := range slices.Chunk(l.rest, blockLength) {
+		l.packer.Bytes = l.packer.Bytes[:0]
+		for i := range block {
+			block[i].Pack(&l.packer)
+		}
+		var at Extent
+		if compressed = s2.Encode(compressed[:cap(compressed)], l.packer.Bytes); l.err == nil {
+			at, l.err = l.file.Write(compressed)
+		}
+		l.blocks = append(l.blocks, at)
+	}
+	clear(l.rest)
+	l.rest = l.rest[:0]
+}
+
+// unpack returns the items of some blocks.
+func (l *List[T]) unpack(blocks []Extent) ([]T, error) {
+	var bytes []byte
+	items := make([]T, 0, len(blocks)*blockLength)
+	for _, at := range blocks {
+		compressed, err := l.file.Read(at)
+		if err != nil {
+			return nil, err
+		}
+		if bytes, err = s2.Decode(bytes, compressed); err != nil {
+			return nil, failure(err)
+		}
+		var item T
+		for p := l.packer.Over(bytes); len(p.Bytes) > 0; {
+			items = append(items, item.Unpack(p))
+		}
+	}
+	return items, nil
+}
+
+// At returns the i'th item.
+func (l *List[T]) At(i int) (item T, err error) {
+	err = l.Range(i, i+1, func(found *T) error {
+		item = *found
+		return nil
+	})
+	return item, err
+}
+
+// Each visits the items in order, until visit fails. That must not change them.
+func (l *List[T]) Each(visit func(item *T) error) error { return l.Range(0, l.Len(), visit) }
+
+// Range is Each for the items from one index to before another.
+func (l *List[T]) Range(from, to int, visit func(item *T) error) error {
+	return l.walk(from, to, 1, func(items []T) error {
+		for i := range items {
+			if err := visit(&items[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Runs is Each for up to [RunLength] items at a time.
+func (l *List[T]) Runs(visit func(run []T) error) error { return l.walk(0, l.Len(), runBlocks, visit) }
+
+// walk visits a range, so many blocks at a time.
+func (l *List[T]) walk(from, to, atOnce int, visit func([]T) error) (err error) {
+	for err = l.err; from < to && err == nil; {
+		block, items := min(from/blockLength, len(l.blocks)), l.rest
+		if block < len(l.blocks) {
+			if items, err = l.unpack(l.blocks[block:][:atOnce]); err != nil {
+				return err
+			}
+		}
+		start := block * blockLength
+		end := min(to, start+len(items))
+		err, from = visit(items[from-start:end-start]), end
+	}
+	return err
+}
