@@ -29,9 +29,10 @@ func inOrderWithin[T any](ctx context.Context, workers, n int, b budget[T],
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	defer p.cancel()
 	p.progress.L = &p.mu
-	p.mu.Lock()
-	p.hire()
-	p.mu.Unlock()
+	if len(p.running) > 0 { // the caller is the first worker, and hires the others
+		p.running[0] = true
+		p.work(0)
+	}
 	p.workers.Wait()
 	return cmp.Or(ctx.Err(), p.err)
 }

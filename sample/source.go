@@ -21,10 +21,10 @@ type source interface {
 
 // constant is the source of a column that has one value, or only NULLs.
 // Either way each row's index is zero.
-type constant struct {
-	dictionary key.Vector
-	zeros      [batchRows]uint32
-}
+type constant struct{ dictionary key.Vector }
+
+// zeros is never written.
+var zeros [batchRows]uint32
 
 func (c *constant) open(t key.Type, v key.Value) {
 	c.dictionary.Reset()
@@ -39,7 +39,7 @@ func (c *constant) Skip(int64) error        { return nil }
 
 func (c *constant) Read(n int) (key.Vector, error) {
 	v := c.dictionary
-	v.Index = c.zeros[:n]
+	v.Index = zeros[:n]
 	return v, nil
 }
 
