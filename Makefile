@@ -59,7 +59,7 @@ test:
 
 # The race detector needs a C compiler, and is slow, so it runs the tests that have concurrency.
 race:
-	CGO_ENABLED=1 go test -race ./sample/storage ./sample/prefetch ./sample/table/delta
+	CGO_ENABLED=1 go test -race ./sample/storage ./sample/prefetch ./sample/table ./sample/table/delta
 	CGO_ENABLED=1 go test -race ./sample -run 'Workers|FirstError|RemotePieces'
 
 FUZZTIME ?= 30s

@@ -74,6 +74,7 @@ func newPlan(ctx context.Context, t *table.Table, r request, allFooters bool) (*
 		return nil, err
 	}
 	p.settleColumns()
+	p.fileLayout.FileSizes = make([]int64, 0, t.Files.Len())
 	if err := p.readFooters(ctx, allFooters); err != nil {
 		return nil, err
 	}

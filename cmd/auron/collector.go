@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 const (
@@ -16,17 +17,24 @@ const (
 	leastHeap = 4 << 20
 )
 
+// wantedGarbage is zero until the collector is paced.
+var wantedGarbage atomic.Uint64
+
 // paceCollector has the collector wait for at least the given garbage, so long
 // as that fits in memoryGoal. If what is live does not fit, the goal gives way:
-// a fixed limit would have the collector run without a pause.
+// a fixed limit would have the collector run without a pause. The last call holds.
 func paceCollector(garbage uint64) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" && wantedGarbage.Swap(garbage) == 0 {
+		pace(struct{}{})
 	}
+}
+
+// pace sets the goal of the next collection, and has itself called after that.
+func pace(struct{}) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), leastHeap)
-	debug.SetGCPercent(max(leastPercent, int(100*garbage/live)))
+	debug.SetGCPercent(max(leastPercent, int(100*wantedGarbage.Load()/live)))
 	debug.SetMemoryLimit(int64(max(memoryGoal, live+live/4)))
-	runtime.AddCleanup(new(*byte), paceCollector, garbage) // again after the next collection
+	runtime.AddCleanup(new(*byte), pace, struct{}{})
 }

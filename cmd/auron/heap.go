@@ -9,12 +9,14 @@ import (
 const (
 	// largeTable is the size from which huge pages pay for the collection that sets them up.
 	largeTable = 4 << 20
-	// A table whose files are under smallFiles on average needs the memory for its plan
-	// if it has over manyFiles, and for the candidates of many keys.
+	// A table of over manyFiles that are under smallFiles on average makes much garbage, and keeps little.
+	// So does one of such files with many keys, whose candidates need the memory.
 	smallFiles, manyFiles = 256 << 10, 4096
 	// A scan of a large table is spared every collection until it has made
 	// this much garbage. A remote one needs room for its fetched blocks.
 	largeGarbage, remoteGarbage, usualGarbage = 64 << 20, 32 << 20, 8 << 20
+	// Of many files, each leaves its footer.
+	filesGarbage = 24 << 20
 )
 
 var heapPrepared sync.Once
@@ -23,13 +25,16 @@ var heapPrepared sync.Once
 func prepareHeap(t *table.Table, manyKeys bool) {
 	heapPrepared.Do(func() {
 		size, files := t.Files.Bytes, int64(t.Files.Len())
-		if size >= largeTable && (size/files >= smallFiles || files <= manyFiles && !manyKeys) {
+		small := size < files*smallFiles
+		if size >= largeTable && (!small || files <= manyFiles && !manyKeys) {
 			requestHugePages()
 		}
 		switch {
 		case t.IsRemote():
 			paceCollector(remoteGarbage)
-		case manyKeys || size >= largeTable: // each key leaves its sketches as garbage, and each small file its footer
+		case small && files > manyFiles && !manyKeys:
+			paceCollector(filesGarbage)
+		case manyKeys || size >= largeTable: // each key leaves its sketches as garbage
 			paceCollector(largeGarbage)
 		default:
 			paceCollector(usualGarbage)

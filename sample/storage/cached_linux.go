@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"os"
 	"strconv"
 	"unsafe"
@@ -12,6 +13,19 @@ import (
 // which would take a long copy for a blocked thread, hand its processor to another, and
 // wake thousands of times a second to look for more. What must be waited for is read as usual.
 type cachedFile struct{ *os.File }
+
+// openFile is [os.Open] without its five calls to offer the file to the
+// poller, which take a tenth of the time of a scan of small files.
+func openFile(path string) (*os.File, error) {
+	for {
+		switch fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0); {
+		case err == nil:
+			return os.NewFile(uintptr(fd), path), nil
+		case !errors.Is(err, unix.EINTR):
+			return nil, err
+		}
+	}
+}
 
 func fileReader(f *os.File) Reader { return cachedFile{f} }
 

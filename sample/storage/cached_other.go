@@ -4,4 +4,6 @@ package storage
 
 import "os"
 
+func openFile(path string) (*os.File, error) { return os.Open(path) }
+
 func fileReader(f *os.File) Reader { return f }

@@ -71,7 +71,7 @@ func (l local) Stat(_ context.Context, path string) (Entry, error) {
 const localPage = 1024
 
 func (l local) Pages(ctx context.Context, folder string, visit func([]Entry) error) error {
-	dir, err := os.Open(folder + "/") // with the slash, a pipe is refused and not waited for
+	dir, err := openFile(folder + "/") // with the slash, a pipe is refused and not waited for
 	if err != nil {
 		return l.failure(folder, err)
 	}
@@ -115,7 +115,7 @@ func (l local) Open(ctx context.Context, file Entry) (Reader, error) {
 			return nil, err
 		}
 	}
-	f, err := os.Open(file.Path)
+	f, err := openFile(file.Path)
 	if err != nil {
 		return nil, l.failure(file.Path, err)
 	}

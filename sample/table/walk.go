@@ -69,14 +69,17 @@ func (l *lister) descend(folders, links *spill.List[listed], known listings) err
 // isNew reports whether a folder is yet to be listed, and takes it that it will be.
 func (l *lister) isNew(folder *listed) bool {
 	identity := folder.identity()
-	hash := xxh3.HashString128(identity)
-	if l.roots[folder.parent] || l.seen[hash] || strings.Contains(folder.above, "\x00"+identity+"\x00") {
+	switch hash := xxh3.HashString128(identity); {
+	case l.roots[folder.parent], strings.Contains(folder.above, "\x00"+identity+"\x00"):
 		return false
-	}
-	if folder.glob == nil { // else another name or location may want the rest
+	case folder.glob != nil: // another name or location may want another part of it
+		return true
+	case l.seen[hash]:
+		return false
+	default:
 		l.seen[hash] = true
+		return true
 	}
-	return true
 }
 
 // visitAll is descend for folders that are few enough to list at once.

@@ -31,6 +31,9 @@ func (e Extent) Size() int { return e.size }
 func (f *File) Write(data []byte) (at Extent, err error) {
 	at, f.size = Extent{f.size, len(data)}, f.size+int64(len(data))
 	if f.size <= int64(f.Room) {
+		if int(f.size) > cap(f.head) { // append would grow it in many small steps
+			f.head = append(make([]byte, 0, min(4*int(f.size), f.Room)), f.head...)
+		}
 		f.head = append(f.head, data...)
 		return at, nil
 	}

@@ -78,7 +78,7 @@ func unpackDeletes(p *spill.Packer) *Deletes {
 }
 
 // ShelfRoom is how many bytes of positions a file for [Shelve] should keep in memory.
-const ShelfRoom = 16 << 20
+const ShelfRoom = 8 << 20
 
 // Shelve puts positions away in a file.
 func Shelve(f *spill.File, rows *roaring64.Bitmap) (spill.Extent, error) {
