@@ -2,7 +2,9 @@ package sketch
 
 import (
 	"math"
+	"slices"
 
+	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
 
@@ -11,6 +13,8 @@ import (
 const (
 	// censusStep is how many new keys a Builder shows the census at once. Each time, the census moves to its core's cache.
 	censusStep = ExactKeys / 4
+	// deferredStep is how many keys get Spark's hash at once.
+	deferredStep = 256
 	// thinnedKeys is the most keys with which a Builder goes on without a flush.
 	thinnedKeys = ExactKeys * 7 / 8
 )
@@ -69,9 +73,31 @@ func (b *Builder) stopDeferring() {
 	b.deferring = false
 }
 
+// sketchDeferred does what sketchKey does for each key of the sample, if they have waited for that.
 func (b *Builder) sketchDeferred() {
-	for i := 0; b.deferring && i < len(b.sampled.entries); i++ {
-		e := &b.sampled.entries[i]
-		b.sketchKey(e.hash, b.sampled.name(e), e.value)
+	if !b.deferring {
+		return
+	}
+	types, t, fine := b.profile.Types, &b.sampled, b.counters.bySpark
+	batch, counts := make(key.Batch, len(types)), make([]uint32, 0, deferredStep)
+	for entries := range slices.Chunk(t.entries, deferredStep) {
+		for i := range entries {
+			if e := &entries[i]; len(types) > 1 && t.name(e).HasNull() {
+				b.sketchKey(e.hash, t.name(e), e.value)
+			} else {
+				types.AppendKey(batch, t.names, e.start)
+				counts = append(counts, uint32(e.value))
+				b.registers.add(e.hash)
+			}
+		}
+		places := b.hasher.SparkHash(batch)
+		kernel.Pmod(places, len(fine))
+		for i, at := range places {
+			fine[at] += counts[i]
+		}
+		for c := range batch {
+			batch[c].Reset()
+		}
+		counts = counts[:0]
 	}
 }

@@ -117,6 +117,20 @@ func (n Name) HasNull() bool {
 	return null
 }
 
+// AppendKey appends to each of a batch's vectors its value of the key that starts
+// at a place in names, and has no NULL. The batch's strings stay in names.
+func (ts Types) AppendKey(b Batch, names Name, at uint32) {
+	for c, t := range ts {
+		size, header := binary.Uvarint(names[at:])
+		v, start := &b[c], at+uint32(header)
+		if at = start + uint32(size) - 1; t.IsBytes() {
+			v.Data, v.Spans = names, append(v.Spans, Span{Start: start, End: at})
+		} else {
+			v.Words = append(v.Words, word(names[start:]))
+		}
+	}
+}
+
 // Pack returns the name of a key.
 func (ts Types) Pack(k Key) Name {
 	var n Name
