@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/parquet-go/bitpack/unsafecast"
+
 	"github.com/auron/auron/sketch/kernel"
 	"github.com/auron/auron/sketch/key"
 )
@@ -102,8 +104,13 @@ type among struct {
 	negated bool
 	words   []int64 // the same values, if they are words, in the order of their bits
 
+	// The words, or else the hashes, lie from low to low+span.
+	low  int64
+	span uint64
+
 	sieve  kernel.Sieve
 	hashes []uint64
+	places []uint32
 }
 
 func newAmong(t key.Type, values []key.Value, negated bool) *among {
@@ -117,6 +124,9 @@ func newAmong(t key.Type, values []key.Value, negated bool) *among {
 		a.sieve.Add(hash)
 	}
 	a.words = slices.Sorted(slices.Values(listed.Words))
+	if words := a.wordsOrHashes(&listed); len(words) > 0 {
+		a.low, a.span = slices.Min(words), uint64(slices.Max(words)-slices.Min(words))
+	}
 	return a
 }
 
@@ -124,6 +134,13 @@ func (a *among) hash(values *key.Values) []uint64 {
 	a.hashes = kernel.Resize(a.hashes, values.Len())
 	values.Hash(a.hashes)
 	return a.hashes
+}
+
+func (a *among) wordsOrHashes(values *key.Values) []int64 {
+	if a.t.IsBytes() {
+		return unsafecast.Slice[int64](a.hash(values))
+	}
+	return values.Words
 }
 
 func (a *among) between(low, high key.Value) Verdict {
@@ -134,9 +151,24 @@ func (a *among) between(low, high key.Value) Verdict {
 	return Some
 }
 
+// likely returns the places of the values that may be in the list. It works in marks.
+// A test of a range is far quicker than the sieve, and will do if it leaves few.
+func (a *among) likely(values *key.Values, marks []byte) []uint32 {
+	kernel.Within(marks, a.wordsOrHashes(values), a.low, a.span)
+	a.places = kernel.Resize(a.places, len(marks))
+	switch places := kernel.Passing(a.places, marks); {
+	case len(places) <= len(marks)/16:
+		return places
+	case !a.t.IsBytes():
+		a.hash(values)
+	}
+	return a.sieve.Likely(a.hashes)
+}
+
 func (a *among) apply(values *key.Values, pass []byte) {
+	likely := a.likely(values, pass)
 	fill(pass, a.negated)
-	for _, i := range a.sieve.Likely(a.hash(values)) {
+	for _, i := range likely {
 		var found bool
 		if a.t.IsBytes() {
 			_, found = slices.BinarySearchFunc(a.values, values.At(int(i)), a.t.Compare)
