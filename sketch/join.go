@@ -1,6 +1,10 @@
 package sketch
 
-import "github.com/auron/auron/sketch/key"
+import (
+	"sync"
+
+	"github.com/auron/auron/sketch/key"
+)
 
 // heavyShare is the part of a table from which a key is always counted apart from the key sample.
 const heavyShare = 2000
@@ -37,6 +41,8 @@ type Join struct {
 	limit uint64 // and up to which hash
 	// sampled gives the keys of that side, if its rows are a sample. They are found at the first sum.
 	sampled func() []sampledKey
+	// counted takes its place if neither side's are.
+	counted func() *countedKeys
 }
 
 // NewJoin picks the keys that sums will rest on. Those that
@@ -49,6 +55,7 @@ func NewJoin(left, right *JoinSide, nullSafe bool) *Join {
 			return j
 		}
 	}
+	j.counted = sync.OnceValue(j.countKeys)
 	for i, s := range j.Sides {
 		if s.Saved && !s.Profile().IsExact() {
 			j.guessPartners(i)
@@ -99,6 +106,12 @@ func (j *Join) ordinary(name key.Name) bool {
 	return j.NullSafe && len(j.profile(0).Types) > 1 || !name.HasNull()
 }
 
+// standsForOthers reports whether a key of a side's sample is ordinary, and not counted apart.
+// Names lie in no order, so it reads one only if it must.
+func (j *Join) standsForOthers(side int, e *entry[int64]) bool {
+	return (j.NullSafe || j.profile(side).isWhole(e)) && j.heavy.find(e.hash) == nil
+}
+
 // eachKey visits the keys that are counted on both sides.
 func (j *Join) eachKey(visit func(name key.Name, rows [2]Estimate, sampled bool)) {
 	count := func(hash uint64, name key.Name) [2]Estimate {
@@ -113,8 +126,8 @@ func (j *Join) eachKey(visit func(name key.Name, rows [2]Estimate, sampled bool)
 	}
 	sample, left, right := &j.profile(j.base).sample, j.profile(0).inHashOrder(), j.profile(1).inHashOrder()
 	for i := 0; i < len(sample.entries) && sample.entries[i].hash <= j.limit; i++ {
-		e := &sample.entries[i]
-		if name := sample.name(e); j.ordinary(name) && j.heavy.find(e.hash) == nil {
+		if e := &sample.entries[i]; j.standsForOthers(j.base, e) {
+			name := sample.name(e)
 			visit(name, [2]Estimate{left(e.hash, name), right(e.hash, name)}, !sample.complete())
 		}
 	}
