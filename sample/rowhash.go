@@ -10,12 +10,14 @@ const skimBytes, mostSkim = 9, 256 << 10
 // hashesAt returns the hashes of a plan's k'th key in some rows of a row group.
 // They are often among the first of a page that is far longer.
 func (l *lockstep) hashesAt(p *Plan, file *openFile, group *rowGroup, k int, rows []int64) (hashes []uint64, err error) {
-	end := int(rows[len(rows)-1]) + 1
+	end, types := int(rows[len(rows)-1])+1, p.storedTypes(k)
+	var name key.Name
 	read := func(skim int) error {
 		l.skim, hashes = skim, hashes[:0]
-		return l.eachHash(p, file, piece{group: group, first: rows[0], rows: end - int(rows[0])}, k, nil, p.storedTypes(k), func(row int64, hash uint64) bool {
-			if row == rows[len(hashes)] {
-				hashes = append(hashes, hash)
+		return l.eachBatch(p, file, piece{group: group, first: rows[0], rows: end - int(rows[0])}, p.keyColumns[k], func(batch key.Batch, done int) bool {
+			for first := rows[0] + int64(done); len(hashes) < len(rows) && rows[len(hashes)] < first+int64(batch.Rows()); {
+				name = batch.AppendName(name[:0], int(rows[len(hashes)]-first))
+				hashes = append(hashes, types.Hash(name))
 			}
 			return true
 		})
