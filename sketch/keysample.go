@@ -41,6 +41,7 @@ func (s *keySample) rows(hash uint64) int64 {
 func (s *keySample) merge(counts list[int64], limit uint64) {
 	s.limit = min(s.limit, limit)
 	s.entries, counts.entries = upTo(s.entries, s.limit), upTo(counts.entries, s.limit)
+	s.tidy()
 	offset, a, b := uint32(len(s.names)), len(s.entries)-1, len(counts.entries)-1
 	s.names = append(roomFor(s.names, len(counts.names), 2*spareNameBytes), counts.names...)
 	all := roomFor(s.entries, b+1, ExactKeys+ExactKeys/16)[:a+b+2]
@@ -63,7 +64,7 @@ func (s *keySample) merge(counts list[int64], limit uint64) {
 		all, s.limit = all[:ExactKeys], all[ExactKeys-1].hash
 	}
 	s.entries = all
-	s.tidy()
+	s.nameBytes = s.sizeOfNames()
 }
 
 // upTo returns the first of some sorted entries, whose hashes do not exceed a limit.
@@ -81,7 +82,7 @@ func roomFor[S ~[]T, T any](s S, n, spare int) S {
 
 // tidy drops the names of keys that are no longer held, once they take much room.
 func (s *keySample) tidy() {
-	if s.nameBytes = s.sizeOfNames(); len(s.names) > s.nameBytes+spareNameBytes {
-		s.spareNames = s.moveNames(roomFor(s.spareNames[:0], s.nameBytes+shortName, 2*spareNameBytes))
+	if size := s.sizeOfNames(); len(s.names) > size+spareNameBytes {
+		s.spareNames = s.moveNames(roomFor(s.spareNames[:0], size+shortName, 2*spareNameBytes))
 	}
 }

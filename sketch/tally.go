@@ -165,7 +165,7 @@ func (t *tally[T]) insert(hash, slot uint64, names key.Name) *T {
 
 // nextSize returns room for at least n entries. Growing fourfold from the first size ends just past a full key sample.
 func nextSize(n int) int {
-	size := 68
+	size := 72
 	for size < n {
 		size *= 4
 	}

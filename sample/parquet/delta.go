@@ -163,10 +163,10 @@ func (s *deltaStrings) read(spans []key.Span) ([]byte, error) {
 		return nil, err
 	}
 	end := 0
-	for i, length := range s.lengths {
-		spans[i].Start = uint32(end)
+	for i, length := range s.lengths[:len(spans)] {
+		start := end
 		end += int(uint32(length)) // a negative one overshoots
-		spans[i].End = uint32(end)
+		spans[i] = key.Span{Start: uint32(start), End: uint32(end)}
 	}
 	if end > len(s.data) {
 		return nil, errShortPage
