@@ -57,7 +57,7 @@ func gcd(a, b int) int {
 // of totals[i] is spread over the reducers that are i modulo the totals.
 func (p *Profile) placeKeys(partitions int, totals []int64, reducer func(key.Name) int) []int64 {
 	loads, rest := make([]int64, partitions), slices.Clone(totals)
-	for g := range p.groups(1) {
+	for g := range p.groups() {
 		if at := reducer(g.Name); at >= 0 {
 			rows := min(g.Rows.Estimate, rest[at%len(rest)])
 			loads[at], rest[at%len(rest)] = loads[at]+rows, rest[at%len(rest)]-rows

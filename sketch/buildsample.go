@@ -82,8 +82,9 @@ func (b *Builder) sketchDeferred() {
 	batch, counts := make(key.Batch, len(types)), make([]uint32, 0, deferredStep)
 	for entries := range slices.Chunk(t.entries, deferredStep) {
 		for i := range entries {
-			if e := &entries[i]; len(types) > 1 && t.name(e).HasNull() {
-				b.sketchKey(e.hash, t.name(e), e.value)
+			e := &entries[i]
+			if name := t.name(e); (len(types) > 1 || len(name) == 1) && name.HasNull() {
+				b.sketchKey(e.hash, name, e.value)
 			} else {
 				types.AppendKey(batch, t.names, e.start)
 				counts = append(counts, uint32(e.value))

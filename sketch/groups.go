@@ -66,10 +66,10 @@ func (p *Profile) Floor() int64 {
 	return p.listed().floor()
 }
 
-// groups yields every group that the profile can name and that has at least the given rows.
-func (p *Profile) groups(least int64) iter.Seq[Group] { return p.groupsFrom(&least) }
+// groups yields every group that the profile can name.
+func (p *Profile) groups() iter.Seq[Group] { return p.groupsFrom(new(int64(1))) }
 
-// groupsFrom is groups for a number of rows that the loop may raise as it goes.
+// groupsFrom is groups for those of at least some rows, a number that the loop may raise as it goes.
 func (p *Profile) groupsFrom(least *int64) iter.Seq[Group] {
 	if p.inferred != nil {
 		return p.inferred.groups(*least)

@@ -150,7 +150,7 @@ func (s *Sampler) inferKeys(in *inference, nulls Estimate) *reducerSample {
 			add(e.hash, p.sample.name(e))
 		}
 	}
-	for g := range s.known.groups(1) {
+	for g := range s.known.groups() {
 		add(p.Types.Hash(g.Name), g.Name)
 	}
 	return reducers

@@ -33,7 +33,7 @@ func (j *Join) pickForSample(side int) {
 			add(c.name(e))
 		}
 	}
-	for g := range p.inferred.sampler.known.groups(1) {
+	for g := range p.inferred.sampler.known.groups() {
 		add(g.Name)
 	}
 	usual := other.RowsPerKey(0.5)[0]

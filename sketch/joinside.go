@@ -57,7 +57,7 @@ func hashesAlike(from, to key.Type) bool {
 
 // countFailures fills Uncastable and Failed from an exact profile.
 func (s *JoinSide) countFailures(c Cast, cast func(key.Name) key.Name) {
-	for g := range s.Profile().groups(1) {
+	for g := range s.Profile().groups() {
 		name := cast(g.Name)
 		if !name.HasNull() {
 			continue
@@ -105,7 +105,7 @@ func (s *JoinSide) route(c Cast, cast func(key.Name) key.Name) {
 func (p *Profile) rename(types key.Types, cast func(key.Name) key.Name) {
 	var counts tally[int64]
 	var nulls int64
-	for g := range p.groups(1) {
+	for g := range p.groups() {
 		name := cast(g.Name)
 		if name.HasNull() {
 			nulls += g.Rows.Estimate

@@ -27,7 +27,7 @@ func (p *Profile) Unsettled(n int, above int64) []key.Name {
 		above = min(above, top[n-1].Rows.Low-1)
 	}
 	var names []key.Name
-	for g := range p.groups(1) {
+	for g := range p.groups() {
 		if g.Rows.High > above && !g.Rows.IsExact() {
 			names = append(names, g.Name)
 		}

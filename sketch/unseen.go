@@ -52,7 +52,7 @@ func (s *Sampler) inferUnseen(in *inference) (Estimate, []int64) {
 		sizes = append(sizes, keysOfSize{max(1, int64(math.Round(stands*onceRows*weight/max(rare, 1)))), rare})
 	}
 	known := Estimate{High: s.known.countedDistinct().High}
-	for g := range s.known.groups(1) {
+	for g := range s.known.groups() {
 		if rows := p.count(p.Types.Hash(g.Name), g.Name); rows.Low == 0 && !g.Name.HasNull() {
 			known.Estimate, known.Low = known.Estimate+1, known.Low+int64(bit(rows.High == 0))
 			sizes = append(sizes, keysOfSize{g.Rows.Estimate, 1})

@@ -156,13 +156,13 @@ func (a *among) between(low, high key.Value) Verdict {
 func (a *among) likely(values *key.Values, marks []byte) []uint32 {
 	kernel.Within(marks, a.wordsOrHashes(values), a.low, a.span)
 	a.places = kernel.Resize(a.places, len(marks))
-	switch places := kernel.Passing(a.places, marks); {
-	case len(places) <= len(marks)/16:
+	if places := kernel.Passing(a.places, marks); len(places) <= len(marks)/16 {
 		return places
-	case !a.t.IsBytes():
-		a.hash(values)
 	}
-	return a.sieve.Likely(a.hashes)
+	if a.t.IsBytes() { // already hashed
+		return a.sieve.Likely(a.hashes)
+	}
+	return a.sieve.Likely(a.hash(values))
 }
 
 func (a *among) apply(values *key.Values, pass []byte) {

@@ -3,6 +3,7 @@ package filter
 import (
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/auron/auron/sketch/key"
@@ -52,6 +53,37 @@ func TestVectorsFollowTheOrder(t *testing.T) {
 				p := pair{columns: [2]int{0, 1}, types: [2]key.Type{typ, typ}, common: typ, holds: holds}
 				p.Apply([]key.Vector{{Values: values}, right}, pass)
 				check(holds, own)
+			}
+		}
+	}
+}
+
+// A narrow list is looked for by its range, and a wide one by its hashes.
+func TestListsOfAnyRange(t *testing.T) {
+	for _, typ := range []key.Type{{Kind: key.Long}, {Kind: key.String}} {
+		valueOf := func(n int) key.Value {
+			if typ.IsBytes() {
+				return key.Value{Bytes: strconv.Itoa(n)}
+			}
+			return key.Value{Word: int64(n)}
+		}
+		var values key.Values
+		for n := -500; n < 500; n++ {
+			values.Append(typ, valueOf(n))
+		}
+		for _, numbers := range [][]int{{}, {0}, {-3, 0, 4}, {-500, 7, 499}, {499, math.MaxInt64}, {math.MinInt64, 1, math.MaxInt64}} {
+			var list []key.Value
+			for _, n := range numbers {
+				list = append(list, valueOf(n))
+			}
+			for _, negated := range []bool{false, true} {
+				pass := make([]byte, values.Len())
+				newAmong(typ, list, negated).apply(&values, pass)
+				for row, got := range pass {
+					if got != bit(slices.Contains(numbers, row-500) != negated) {
+						t.Fatalf("%s: %d among %v, negated %t: got %d", typ, row-500, numbers, negated, got)
+					}
+				}
 			}
 		}
 	}
