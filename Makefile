@@ -111,7 +111,7 @@ bench-scale: build python
 bench-profiles: build python
 	$(PY)/python testdata/bench/profiles.py $(AURON) $(AURON_CACHE)/bench
 
-bench-growth: build python
+bench-growth: build bench-python
 	$(PY)/python testdata/bench/growth.py $(AURON) $(AURON_CACHE)/bench
 
 bench-storage: build python

@@ -50,17 +50,21 @@ func (c *skewCommand) adviseOn(ctx context.Context, plan *sample.Plan, profile *
 	return r, nil
 }
 
+// gather adds the report on some keys to that on the earlier ones. Of a survey it keeps only what an overview shows.
+func gather(all, more *report.Skew, isSurvey bool) *report.Skew {
+	if all = advice.Gather(all, more); isSurvey {
+		advice.Trim(all)
+	}
+	return all
+}
+
 // adviseInParts is advise for any number of keys. It keeps no profile once its key has been reported on.
 func (c *skewCommand) adviseInParts(ctx context.Context, plan *sample.Plan) (*report.Skew, error) {
 	var all *report.Skew
 	err := sample.EachPart(ctx, plan, func(ctx context.Context, part *sample.Plan) (*report.Skew, error) {
 		_, r, err := c.advise(ctx, part)
 		return r, err
-	}, func(r *report.Skew) {
-		if all = advice.Gather(all, r); plan.IsSurvey() {
-			advice.Trim(all)
-		}
-	})
+	}, func(r *report.Skew) { all = gather(all, r, plan.IsSurvey()) })
 	if err != nil {
 		return nil, err
 	}
@@ -86,9 +90,7 @@ func (c *skewCommand) adviseByKey(ctx context.Context, plan *sample.Plan, profil
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, nil, err
 		}
-		if all = advice.Gather(all, r); t.Survey != nil {
-			advice.Trim(all)
-		}
+		all = gather(all, r, t.Survey != nil)
 	}
 	if t.Survey != nil {
 		advice.Rank(all, t.Survey)

@@ -1,6 +1,6 @@
 """Measures a full scan at ten times the rows, the files and the distinct keys.
 
-Exits with 1 if memory passes its bound or time grows faster than the rows.
+Exits with 1 if memory passes its bound or grows with them, or if time grows faster than they do.
 """
 
 import argparse
@@ -15,8 +15,16 @@ from scan import MOST_MIB, run_auron
 from timing import Run, script
 
 ROWS = 50_000_000
-# Ten times the rows may take this many times as long.
-MOST_SLOWDOWN = 13
+# Ten times as much may take this many times as long, and this many times the memory.
+MOST_SLOWDOWN, MOST_SWELLING = 13, 1.4
+# The forms of many_files.py, each with its usual number of files.
+FILES = [
+    ("files", "folder", 5_000),
+    ("files", "folder", 50_000),
+    ("files, ten to a partition", "partitions", 5_000),
+    ("files in Delta, with deletion vectors", "delta", 5_000),
+    ("files in Iceberg", "iceberg", 5_000),
+]
 
 
 def write_keys(path: Path, rows: int, keys: int) -> None:
@@ -41,25 +49,33 @@ def linked(source: Path, copies: int, scratch: Path) -> Path:
     return folder
 
 
+def many_files(cache: Path, form: str, files: int) -> Path:
+    folder = cache / "growth" / f"{form}-{files}"
+    subprocess.run(script("many_files.py", str(folder), form, str(files)), check=True)
+    return folder
+
+
 def cases(cache: Path, scratch: Path) -> dict[str, tuple[str, Path, Path]]:
     """Returns by name a key, a usual table, and one with ten times as much."""
     write = script("tables.py", str(cache), str(ROWS), "pyarrow", "snappy")
     subprocess.run(write, check=True)
     usual = cache / str(ROWS) / "pyarrow-snappy"
-    small, few, many = scratch / "small", scratch / "few", scratch / "many"
+    few, many = scratch / "few", scratch / "many"
     with ProcessPoolExecutor(1) as child:
-        for folder, *shape in [(small, 20_000, 100), (few, ROWS, ROWS // 10), (many, ROWS, ROWS)]:
+        for folder, *shape in [(few, ROWS, ROWS // 10), (many, ROWS, ROWS)]:
             child.submit(write_keys, folder / "0.parquet", *shape).result()
     tenfold = linked(usual, 10, scratch)
     return {
         "50M and 500M rows, int64": ("user_id", usual, tenfold),
         "50M and 500M rows, long strings": ("session_id", usual, tenfold),
-        "5,000 and 50,000 files": (
-            "k",
-            linked(small, 5_000, scratch),
-            linked(small, 50_000, scratch),
-        ),
         "5M and 50M distinct keys": ("k", few, many),
+    } | {
+        f"{n:,} and {10 * n:,} {name}": (
+            "k",
+            many_files(cache, form, n),
+            many_files(cache, form, 10 * n),
+        )
+        for name, form, n in FILES
     }
 
 
@@ -86,19 +102,24 @@ def main() -> None:
         print("| Tables | Workers | CPU, s | Tenfold | Ratio | MiB | Tenfold |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         for name, (key, *tables) in cases(args.cache, Path(scratch)).items():
-            measure(args.auron, key, tables[0])  # to fill the page cache
+            for table in tables:
+                measure(args.auron, key, table)  # to fill the page cache
             for workers in args.workers:
                 os.environ["GOMAXPROCS"] = str(workers)
                 usual, tenfold = (measure(args.auron, key, t) for t in tables)
                 ratio = tenfold.seconds / usual.seconds
                 missed |= ratio > MOST_SLOWDOWN or max(usual.mib, tenfold.mib) >= MOST_MIB
+                missed |= tenfold.mib > MOST_SWELLING * usual.mib
                 print(
                     f"| {name} | {workers} | {usual.seconds:.2f} | {tenfold.seconds:.2f} "
                     f"| {ratio:.1f} | {usual.mib:.0f} | {tenfold.mib:.0f} |",
                     flush=True,
                 )
     if missed:
-        sys.exit(f"Missed a target: under {MOST_MIB} MiB, and at most {MOST_SLOWDOWN}x the time")
+        sys.exit(
+            f"Missed a target: under {MOST_MIB} MiB, "
+            f"and at most {MOST_SWELLING}x the memory and {MOST_SLOWDOWN}x the time"
+        )
 
 
 if __name__ == "__main__":

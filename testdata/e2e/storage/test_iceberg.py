@@ -113,6 +113,20 @@ def test_time_travel(spark, evolved):
     assert "before the oldest snapshot" in error("--key=k", "--as-of=2001-01-01", path)
 
 
+def test_position_deletes_of_several_files(spark):
+    t, path = create(spark, "wide_deletes", 2, "p")
+    spark.sql(f"ALTER TABLE {t} SET TBLPROPERTIES ('write.delete.granularity' = 'partition')")
+    for step in range(3):
+        spark.sql(f"INSERT INTO {t} {ROWS.format(6000 + 500 * step, 6500 + 500 * step)}")
+        spark.sql(f"DELETE FROM {t} WHERE id % 7 = {step}")
+    spark.sql(f"INSERT INTO {t} {ROWS.format(7500, 8000)}")
+    targets = (
+        f"SELECT count(DISTINCT file_path) FROM {t}.position_deletes GROUP BY delete_file_path"
+    )
+    assert max(row[0] for row in spark.sql(targets).collect()) > 1
+    check(spark.table(t), "k,p", path)
+
+
 @pytest.fixture(scope="module")
 def upserted(spark):
     t, path = create(spark, "upserted", 2, "p")
