@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"github.com/auron/auron/sample/filter"
 	"github.com/auron/auron/sketch/key"
 	"github.com/auron/auron/sketch/spill"
 )
@@ -9,10 +10,10 @@ import (
 // the rows are sorted, in the table or in each file, that is the order of the
 // bounds. Where most bounds overlap they say nothing, and the files' order is
 // better: it keeps together a burst, or a hash partition.
-func (p *Plan) arrange(groups *spill.List[rowGroup]) (*spill.List[rowGroup], error) {
+func (p *Plan) arrange(groups *spill.List[rowGroup], ends *bounds) (*spill.List[rowGroup], error) {
 	column := p.keyColumns[0][0]
 	compare := p.columns[column].typ.Compare
-	apart, err := pairsApart(groups, column, compare)
+	apart, err := ends.pairsApart(compare)
 	if pairs := float64(groups.Len()) * float64(groups.Len()) / 2; err != nil || apart < pairs/4 {
 		return groups, err
 	}
@@ -49,21 +50,20 @@ func (b bound) Pack(p *spill.Packer) {
 
 func (bound) Unpack(p *spill.Packer) bound { return bound{p.TakeValue(), p.TakeFlag()} }
 
-// pairsApart counts the pairs of row groups whose values in a column share at most an end.
-func pairsApart(groups *spill.List[rowGroup], column int, compare func(a, b key.Value) int) (apart float64, err error) {
-	var bounds spill.List[bound]
-	err = groups.Each(func(g *rowGroup) error {
-		if stats := &g.chunks[column].stats; stats.Bounded {
-			bounds.Append(bound{stats.Low, false})
-			bounds.Append(bound{stats.High, true})
-		}
-		return nil
-	})
-	if err != nil {
-		return 0, err
+// bounds is those of some row groups, in the first column of the key.
+type bounds struct{ spill.List[bound] }
+
+func (l *bounds) add(stats *filter.Stats) {
+	if stats.Bounded {
+		l.Append(bound{stats.Low, false})
+		l.Append(bound{stats.High, true})
 	}
+}
+
+// pairsApart counts the pairs of row groups whose values share at most an end.
+func (l *bounds) pairsApart(compare func(a, b key.Value) int) (apart float64, err error) {
 	var ended float64
-	err = bounds.Sorted(func(a, b *bound) int {
+	err = l.Sorted(func(a, b *bound) int {
 		if order := compare(a.Value, b.Value); order != 0 || a.isHigh == b.isHigh {
 			return order
 		} else if a.isHigh {

@@ -19,7 +19,7 @@ type frame struct {
 
 // newFrame makes the frame of a plan that has one key.
 func (p *Plan) newFrame() (*frame, error) {
-	f, spans := &frame{groups: new(spill.List[rowGroup])}, p.newSpans()
+	f, spans, ends := &frame{groups: new(spill.List[rowGroup])}, p.newSpans(), new(bounds)
 	err := p.groups.Each(func(g *rowGroup) error {
 		if p.isPlain(g) {
 			f.plain.Append(*g)
@@ -27,6 +27,7 @@ func (p *Plan) newFrame() (*frame, error) {
 		}
 		f.groups.Append(*g)
 		spans.add(g)
+		ends.add(&g.chunks[p.keyColumns[0][0]].stats)
 		rows := sketch.Range{Least: g.rows - g.deleted.count, Most: g.rows - g.deleted.count}
 		if g.undecided || len(valueDeletes(g.file)) > 0 {
 			rows.Least = 0
@@ -35,7 +36,7 @@ func (p *Plan) newFrame() (*frame, error) {
 		return nil
 	})
 	if f.MostKeys = spans.mostKeys(); err == nil {
-		f.groups, err = p.arrange(f.groups)
+		f.groups, err = p.arrange(f.groups, ends)
 	}
 	return f, err
 }

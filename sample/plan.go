@@ -156,7 +156,7 @@ func (p *Plan) widenStats(g *rowGroup, first int) {
 // settleGroups widens the row groups' bounds, now that the types are known, and drops those that fail the filter.
 func (p *Plan) settleGroups() error {
 	judge, err := p.judge()
-	if err != nil {
+	if err != nil || p.where == nil && !p.widens() {
 		return err
 	}
 	p.groups, err = p.groups.kept(func(g *rowGroup) bool {

@@ -29,7 +29,11 @@ func (g *rowGroup) size() (bytes int64) {
 }
 
 func (g rowGroup) Pack(p *spill.Packer) {
-	g.file.Pack(p)
+	isNew := p.Last != g.file
+	if p.PutFlags(isNew); isNew {
+		g.file.Pack(p)
+		p.Last = g.file
+	}
 	p.Put(int64(g.inFile), int64(g.index), int64(g.number), int64(g.place), g.rows)
 	spill.PutSlice(p, g.chunks, func(c chunk) { c.pack(p) })
 	p.PutFlags(g.filtered, g.undecided)
@@ -38,8 +42,11 @@ func (g rowGroup) Pack(p *spill.Packer) {
 }
 
 func (rowGroup) Unpack(p *spill.Packer) rowGroup {
+	if p.TakeFlag() {
+		p.Last = new(table.File{}.Unpack(p))
+	}
 	return rowGroup{
-		file:   new(table.File{}.Unpack(p)),
+		file:   p.Last.(*table.File),
 		inFile: int(p.Take()), index: int(p.Take()), number: int(p.Take()), place: int(p.Take()), rows: p.Take(),
 		chunks:   spill.TakeSlice(p, func() chunk { return unpackChunk(p) }),
 		filtered: p.TakeFlag(), undecided: p.TakeFlag(),

@@ -112,6 +112,21 @@ func (s *schema) layout(f *table.File, file *parquet.Schema) ([]*parquet.Leaf, e
 	return leaves, nil
 }
 
+// widens reports whether any column has another type than it has in some file or folder.
+func (s *schema) widens() bool {
+	for i, c := range s.columns {
+		if c.partition >= 0 && c.typ != s.table.Partitions[c.partition].Type {
+			return true
+		}
+		for _, leaves := range s.layouts {
+			if leaves[i] != nil && leaves[i].Type != c.typ {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // requireScalar fails unless a node can be a key or be filtered.
 func requireScalar(node *parquet.Node, spelled column.Path) error {
 	switch {

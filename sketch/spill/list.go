@@ -2,6 +2,7 @@ package spill
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -46,12 +47,12 @@ func (l *List[T]) Append(item T) {
 	l.file.Room = ListRoom
 	var compressed []byte
 	for block := range slices.Chunk(l.rest, blockLength) {
-		l.packer.Bytes = l.packer.Bytes[:0]
+		l.packer.Bytes, l.packer.Last = l.packer.Bytes[:0], nil
 		for i := range block {
 			block[i].Pack(&l.packer)
 		}
 		var at Extent
-		if compressed = s2.Encode(compressed[:cap(compressed)], l.packer.Bytes); l.err == nil {
+		if compressed = s2.EncodeSnappy(compressed[:cap(compressed)], l.packer.Bytes); l.err == nil {
 			at, l.err = l.file.Write(compressed)
 		}
 		l.blocks = append(l.blocks, at)
@@ -60,20 +61,23 @@ func (l *List[T]) Append(item T) {
 	l.rest = l.rest[:0]
 }
 
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // unpack returns the items of some blocks.
 func (l *List[T]) unpack(blocks []Extent) ([]T, error) {
-	var bytes []byte
+	bytes := buffers.Get().(*[]byte)
+	defer buffers.Put(bytes)
 	items := make([]T, 0, len(blocks)*blockLength)
 	for _, at := range blocks {
 		compressed, err := l.file.Read(at)
 		if err != nil {
 			return nil, err
 		}
-		if bytes, err = s2.Decode(bytes, compressed); err != nil {
+		if *bytes, err = s2.Decode(*bytes, compressed); err != nil {
 			return nil, failure(err)
 		}
 		var item T
-		for p := l.packer.Over(bytes); len(p.Bytes) > 0; {
+		for p := l.packer.Over(*bytes); len(p.Bytes) > 0; {
 			items = append(items, item.Unpack(p))
 		}
 	}

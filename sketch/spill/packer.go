@@ -10,6 +10,8 @@ import (
 // were put. It trusts its bytes, which never leave the process.
 type Packer struct {
 	Bytes []byte
+	// Last is for a record to leave something for the next in the same Bytes, which may have the same.
+	Last any
 
 	shared  []any
 	numbers map[any]int64 // of the shared
