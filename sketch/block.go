@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/auron/auron/sketch/kernel"
@@ -40,8 +41,11 @@ func (b *block) begin(rows int) { b.rows, b.Slack = rows, uint32(rows/blockShare
 func (b *block) makeRoom(n int, weighted bool) {
 	at := len(b.Early)
 	if at+n > cap(b.Early) {
-		// Blocks differ a little in size, and overrun by part of a batch.
-		size := min(8*at, at+at/4+1<<18, b.rows+b.rows/16+2*n)
+		// Blocks differ in size, and overrun by part of a batch.
+		size := min(at+at/4+1<<18, 1<<bits.Len(uint(max(b.rows, 1)-1))+2*n)
+		if 16*at < size { // few rows may be early
+			size = 8 * at
+		}
 		b.Early = append(make([]uint64, 0, max(at+n, size, at+at/16)), b.Early...)
 	}
 	if kept := len(b.EarlyWeights); weighted {

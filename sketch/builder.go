@@ -91,10 +91,11 @@ func (b *Builder) Begin(rows int) {
 // Foresee may follow Begin if all of the block's rows will come with weights. It takes those,
 // among any zeros. If many keys are heavy, it is quicker to name them all than to find which.
 func (b *Builder) Foresee(weights []uint32) {
-	if b.watch != nil || len(weights) > 3*blockShare {
+	isShort := len(weights) <= 3*blockShare
+	if b.watch != nil || !isShort && len(b.sampled.entries) > 0 {
 		return
 	}
-	if b.foreseen = countAbove(weights, 0); b.block.Slack > 0 && 2*countAbove(weights, b.block.Slack) >= b.foreseen {
+	if b.foreseen = countAbove(weights, 0); isShort && b.block.Slack > 0 && 2*countAbove(weights, b.block.Slack) >= b.foreseen {
 		b.block.Slack = 0
 	}
 }
@@ -116,7 +117,7 @@ func (b *Builder) reserve(batch key.Batch) {
 	}
 	if b.deferring && len(b.sampled.entries) == 0 {
 		if keys > ExactKeys/4 { // most such tables fill the sample
-			keys = nextSize(keys)
+			keys = nextSize(flushKeys)
 		}
 		b.sampled.reserve(keys, min(keys*each, flushBytes))
 	}

@@ -43,7 +43,9 @@ func (b *Builder) thinSample() {
 			return
 		}
 	}
+	keys, names := cap(b.sampled.entries), cap(b.sampled.names)
 	b.flushSample()
+	b.sampled.grow(keys, names) // the profile may have taken its memory
 }
 
 func (b *Builder) flushSample() {

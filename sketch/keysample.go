@@ -2,6 +2,7 @@ package sketch
 
 import (
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/auron/auron/sketch/key"
@@ -10,8 +11,8 @@ import (
 // ExactKeys is the number of distinct keys up to which a profile is exact.
 const ExactKeys = 1 << 16
 
-// spareNameBytes is the room that the names of dropped keys may take in a key sample.
-const spareNameBytes = 1 << 20
+// spareNameBytes is the most room that a key sample keeps for more names.
+const spareNameBytes = 2 << 20
 
 // keySample holds the ExactKeys keys with the smallest hashes, each with its
 // exact count. It is the whole answer for a column with few keys, and an
@@ -40,30 +41,26 @@ func (s *keySample) rows(hash uint64) int64 {
 // merge takes in counts, in the order of their hashes, that cover every hash up to limit.
 func (s *keySample) merge(counts list[int64], limit uint64) {
 	s.limit = min(s.limit, limit)
-	s.entries, counts.entries = upTo(s.entries, s.limit), upTo(counts.entries, s.limit)
-	s.tidy()
-	offset, a, b := uint32(len(s.names)), len(s.entries)-1, len(counts.entries)-1
-	s.names = append(roomFor(s.names, len(counts.names), 2*spareNameBytes), counts.names...)
-	all := roomFor(s.entries, b+1, ExactKeys+ExactKeys/16)[:a+b+2]
+	own, more := upTo(s.entries, s.limit), upTo(counts.entries, s.limit)
+	a, b, keys := firstOfBoth(own, more, ExactKeys)
+	isCut := a < len(own) || b < len(more)
+	s.entries = own[:a]
+	offset := s.appendNames(counts.names)
+	all := slices.Grow(s.entries, keys-a)[:keys]
 	// This fills all from its end, in place. Arithmetic picks each entry, as a branch would be mispredicted.
-	next := len(all)
-	for ; b >= 0 && a >= 0; next-- {
-		x, y := &all[a], &counts.entries[b]
+	for a, b = a-1, b-1; b >= 0 && a >= 0; keys-- {
+		x, y := &all[a], &more[b]
 		fromA, fromB := bit(x.hash >= y.hash), bit(y.hash >= x.hash)
 		e, shift := [2]*entry[int64]{y, x}[fromA&1], offset&uint32(fromA-1)
-		all[next-1] = entry[int64]{e.hash, e.start + shift, e.end + shift, x.value&-int64(fromA) + y.value&-int64(fromB)}
+		all[keys-1] = entry[int64]{e.hash, e.start + shift, e.end + shift, x.value&-int64(fromA) + y.value&-int64(fromB)}
 		a, b = a-fromA, b-fromB
 	}
-	for i, e := range counts.entries[:b+1] {
+	for i, e := range more[:b+1] {
 		all[i] = entry[int64]{e.hash, e.start + offset, e.end + offset, e.value}
 	}
-	if left := a + b + 2; left < next { // keys that both had
-		all = append(all[:left], all[next:]...)
+	if s.entries = all; isCut {
+		s.limit = all[ExactKeys-1].hash
 	}
-	if len(all) > ExactKeys {
-		all, s.limit = all[:ExactKeys], all[ExactKeys-1].hash
-	}
-	s.entries = all
 	s.nameBytes = s.sizeOfNames()
 }
 
@@ -72,17 +69,26 @@ func upTo(entries []entry[int64], limit uint64) []entry[int64] {
 	return entries[:sort.Search(len(entries), func(i int) bool { return entries[i].hash > limit })]
 }
 
-// roomFor makes room for n more elements. If it must move them, it leaves room for as many again, up to the given spare.
-func roomFor[S ~[]T, T any](s S, n, spare int) S {
-	if size := len(s) + n; size > cap(s) {
-		return append(make(S, 0, size+min(size, spare)), s...)
+// firstOfBoth returns how many entries of two sorted lists make up their first keys, and how many those are, up to a number.
+func firstOfBoth(own, more []entry[int64], most int) (a, b, keys int) {
+	for ; keys < most && a < len(own) && b < len(more); keys++ {
+		x, y := own[a].hash, more[b].hash
+		a, b = a+bit(x <= y), b+bit(y <= x)
 	}
-	return s
+	restA, restB := min(len(own)-a, most-keys), min(len(more)-b, most-keys) // at least one is zero
+	return a + restA, b + restB, keys + restA + restB
 }
 
-// tidy drops the names of keys that are no longer held, once they take much room.
-func (s *keySample) tidy() {
-	if size := s.sizeOfNames(); len(s.names) > size+spareNameBytes {
-		s.spareNames = s.moveNames(roomFor(s.spareNames[:0], size+shortName, 2*spareNameBytes))
+// appendNames returns where it has put some names. To make room, it drops those of keys that are no longer held.
+func (s *keySample) appendNames(names key.Name) (offset uint32) {
+	if len(s.names)+len(names) > cap(s.names) {
+		size := s.sizeOfNames() + len(names) + shortName
+		if cap(s.spareNames) < size {
+			s.spareNames = make(key.Name, 0, size+min(size/4, spareNameBytes))
+		}
+		s.spareNames = s.moveNames(s.spareNames)
 	}
+	offset = uint32(len(s.names))
+	s.names = append(s.names, names...)
+	return offset
 }
