@@ -27,6 +27,7 @@ func (r *remote) request(ctx context.Context, call func(context.Context, client)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	growStack(0)
 	tries := 0
 	pauses := &backoff.ExponentialBackOff{InitialInterval: firstPause, MaxInterval: lastPause, Multiplier: 2, RandomizationFactor: 0.5}
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
@@ -63,4 +64,13 @@ func (r *remote) try(ctx context.Context, call func(context.Context, client) err
 		return backoff.Permanent(err)
 	}
 	return err
+}
+
+// growStack gives a goroutine, while that is cheap, the stack that a cloud
+// library needs. To grow it step by step, deep in the library's calls, copies and walks it each time.
+//
+//go:noinline
+func growStack(at int) byte {
+	var frame [40 << 10]byte
+	return frame[at]
 }
