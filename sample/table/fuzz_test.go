@@ -32,8 +32,8 @@ func FuzzPartitions(f *testing.F) {
 			}
 			folders = append(folders, escaped)
 		}
-		inferFolders(t, a+"="+b) // as they are, they must not panic
-		columns, typed := inferFolders(t, folders...)
+		inferFolders(a + "=" + b) // as they are, they must not panic
+		columns, typed := inferFolders(folders...)
 		for i, text := range texts {
 			typ, v := columns[0].Type, *typed[i].Values[0]
 			if v.Null != (text == "" || text == nullPartition) || !v.Null && typ.String() == "string" && v.Bytes != text {

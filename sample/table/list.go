@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -109,15 +110,27 @@ func (l *lister) addGlob(location, pattern string) error {
 	return nil
 }
 
-// distinctFiles returns the files, each by the best of the names that lead to it.
-func (l *lister) distinctFiles() (*spill.List[listed], error) {
+// settle gives a table its files in the order of their paths, each once, by the best of the names that lead to it.
+func (l *lister) settle(t *Table) error {
+	var distinct spill.List[listed]
+	var partitions partitioning
 	var last string
-	files := new(spill.List[listed])
-	return files, l.files.Sorted((*listed).compare, func(f *listed) error {
+	err := l.files.Sorted((*listed).compare, func(f *listed) error {
 		if identity := f.identity(); identity != last {
-			files.Append(*f)
+			distinct.Append(*f)
+			partitions.add(f.folders)
 			last = identity
 		}
+		return nil
+	})
+	if l.files, t.Partitions = (spill.List[listed]{}), partitions.columns; err != nil {
+		return err
+	}
+	byPath := func(a, b *listed) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.location, b.location))
+	}
+	return distinct.Sorted(byPath, func(f *listed) error {
+		t.Files.Append(File{File: f.File, Values: partitions.valuesOf(f.folders)})
 		return nil
 	})
 }

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"cmp"
 	"math/big"
 	"regexp"
 	"slices"
@@ -11,49 +10,46 @@ import (
 	"time"
 
 	"github.com/auron/auron/sketch/key"
-	"github.com/auron/auron/sketch/spill"
 )
 
 const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
-// inferPartitions types the name=value folders as Spark does. It returns the files in the order of their paths, each with its values.
-func inferPartitions(found *spill.List[listed]) (columns []Partition, files Files, err error) {
-	// eachFolder visits a file's values, with the index of each one's column.
-	eachFolder := func(f *listed, visit func(column int, text string)) {
-		for name := range strings.FieldsFuncSeq(f.folders, func(r rune) bool { return r == '/' }) {
-			column, text, _ := strings.Cut(name, "=")
-			column = unescape(column)
-			at := slices.IndexFunc(columns, func(p Partition) bool { return strings.EqualFold(p.Name, column) })
-			if at < 0 {
-				at, columns = len(columns), append(columns, Partition{Name: column})
-			}
-			visit(at, unescape(text))
+// partitioning types the name=value folders as Spark does.
+type partitioning struct {
+	columns []Partition
+	// Neighbouring files mostly have the same folders.
+	added, parsed string
+	values        []*key.Value // of the parsed
+}
+
+// each visits the values of some folders, with the index of each one's column.
+func (p *partitioning) each(folders string, visit func(column int, text string)) {
+	for name := range strings.FieldsFuncSeq(folders, func(r rune) bool { return r == '/' }) {
+		column, text, _ := strings.Cut(name, "=")
+		column = unescape(column)
+		at := slices.IndexFunc(p.columns, func(c Partition) bool { return strings.EqualFold(c.Name, column) })
+		if at < 0 {
+			at, p.columns = len(p.columns), append(p.columns, Partition{Name: column})
 		}
+		visit(at, unescape(text))
 	}
-	var sorted spill.List[listed]
-	var last string // the folders of the file before
-	err = found.Sorted(func(a, b *listed) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.location, b.location))
-	}, func(f *listed) error {
-		if sorted.Append(*f); f.folders != last {
-			last = f.folders
-			eachFolder(f, func(at int, text string) { columns[at].Type = commonType(columns[at].Type, inferType(text)) })
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, files, err
+}
+
+// add widens the columns to fit a file's folders.
+func (p *partitioning) add(folders string) {
+	if folders != p.added {
+		p.added = folders
+		p.each(folders, func(at int, text string) { p.columns[at].Type = commonType(p.columns[at].Type, inferType(text)) })
 	}
-	var values []*key.Value
-	err = sorted.Each(func(f *listed) error {
-		if values == nil || f.folders != last {
-			last, values = f.folders, make([]*key.Value, len(columns))
-			eachFolder(f, func(at int, text string) { values[at] = new(parsePartition(columns[at].Type, text)) })
-		}
-		files.Append(File{File: f.File, Values: values})
-		return nil
-	})
-	return columns, files, err
+}
+
+// valuesOf returns a file's values, once all files have been added.
+func (p *partitioning) valuesOf(folders string) []*key.Value {
+	if p.values == nil || folders != p.parsed {
+		p.parsed, p.values = folders, make([]*key.Value, len(p.columns))
+		p.each(folders, func(at int, text string) { p.values[at] = new(parsePartition(p.columns[at].Type, text)) })
+	}
+	return p.values
 }
 
 // unescape undoes Hive's escaping, in which %XX is a code point and not a byte.

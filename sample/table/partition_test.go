@@ -3,9 +3,6 @@ package table
 import (
 	"strings"
 	"testing"
-
-	"github.com/auron/auron/sample/storage"
-	"github.com/auron/auron/sketch/spill"
 )
 
 func TestPartitionTypes(t *testing.T) {
@@ -27,7 +24,7 @@ func TestPartitionTypes(t *testing.T) {
 		for value := range strings.SplitSeq(values, "|") {
 			folders = append(folders, "p="+value)
 		}
-		columns, typed := inferFolders(t, folders...)
+		columns, typed := inferFolders(folders...)
 		if got := columns[0].Type.String() + " " + columns[0].Type.Format(*typed[0].Values[0]); got != want {
 			t.Errorf("folders %s give %q, want %q", values, got, want)
 		}
@@ -35,18 +32,13 @@ func TestPartitionTypes(t *testing.T) {
 }
 
 // inferFolders types a table that has a file in each of some folders.
-func inferFolders(t *testing.T, folders ...string) (columns []Partition, typed []File) {
-	store, _, _ := new(storage.Locator).Locate("/")
-	var found spill.List[listed]
+func inferFolders(folders ...string) (columns []Partition, typed []File) {
+	var p partitioning
 	for _, folder := range folders {
-		found.Append(listed{File: storage.File{Store: store}, folders: "/" + folder})
+		p.add(folder)
 	}
-	columns, files, err := inferPartitions(&found)
-	if err == nil {
-		err = files.Runs(func(run []File) error { typed = append(typed, run...); return nil })
+	for _, folder := range folders {
+		typed = append(typed, File{Values: p.valuesOf(folder)})
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	return columns, typed
+	return p.columns, typed
 }

@@ -94,11 +94,7 @@ func (o Options) Open(ctx context.Context, locations ...string) (*Table, error) 
 	case o.Version != "" || !o.AsOf.IsZero():
 		return nil, fmt.Errorf("%s has no versions: it is not a Delta Lake or Iceberg table", t.Path)
 	}
-	files, err := l.distinctFiles()
-	if err == nil {
-		t.Partitions, t.Files, err = inferPartitions(files)
-	}
-	if err != nil {
+	if err := l.settle(t); err != nil {
 		return nil, err
 	}
 	return t, nil

@@ -29,11 +29,11 @@ type Record[T any] interface {
 //
 // If its temporary file cannot be written, every later read fails.
 type List[T Record[T]] struct {
-	blocks []Extent // of whole runs
-	rest   []T
+	blocks []Extent
+	rest   []T // less than a run, and less than a block if there are any
+	buffer []byte
 	file   File
 	packer Packer
-	err    error
 }
 
 // Len returns the number of items.
@@ -41,24 +41,22 @@ func (l *List[T]) Len() int { return len(l.blocks)*blockLength + len(l.rest) }
 
 // Append adds an item.
 func (l *List[T]) Append(item T) {
-	if l.rest = append(l.rest, item); len(l.rest) < RunLength {
+	if l.rest = append(l.rest, item); len(l.rest) < blockLength || len(l.rest) < RunLength && l.blocks == nil {
 		return
 	}
 	l.file.Room = ListRoom
-	var compressed []byte
 	for block := range slices.Chunk(l.rest, blockLength) {
 		l.packer.Bytes, l.packer.Last = l.packer.Bytes[:0], nil
 		for i := range block {
 			block[i].Pack(&l.packer)
 		}
-		var at Extent
-		if compressed = s2.EncodeSnappy(compressed[:cap(compressed)], l.packer.Bytes); l.err == nil {
-			at, l.err = l.file.Write(compressed)
-		}
+		l.buffer = s2.EncodeSnappy(l.buffer[:cap(l.buffer)], l.packer.Bytes)
+		at, _ := l.file.Write(l.buffer) // which keeps its error
 		l.blocks = append(l.blocks, at)
 	}
-	clear(l.rest)
-	l.rest = l.rest[:0]
+	if l.rest = l.rest[:0]; cap(l.rest) > blockLength {
+		l.rest = make([]T, 0, blockLength)
+	}
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -113,11 +111,13 @@ func (l *List[T]) Runs(visit func(run []T) error) error { return l.walk(0, l.Len
 
 // walk visits a range, so many blocks at a time.
 func (l *List[T]) walk(from, to, atOnce int, visit func([]T) error) (err error) {
-	for err = l.err; from < to && err == nil; {
+	for err = failure(l.file.err); from < to && err == nil; {
 		block, items := min(from/blockLength, len(l.blocks)), l.rest
 		if block < len(l.blocks) {
-			if items, err = l.unpack(l.blocks[block:][:atOnce]); err != nil {
+			if items, err = l.unpack(l.blocks[block:min(block+atOnce, len(l.blocks))]); err != nil {
 				return err
+			} else if block+atOnce > len(l.blocks) {
+				items = append(items, l.rest...)
 			}
 		}
 		start := block * blockLength

@@ -39,8 +39,8 @@ func fill(n, textBytes int) (*List[item], []item) {
 }
 
 func TestListAgainstASlice(t *testing.T) {
-	for _, n := range []int{0, 1, RunLength - 1, RunLength, RunLength + 1, 3 * RunLength, 5*RunLength + 77} {
-		l, want := fill(n, ListRoom/(2*RunLength))
+	for _, n := range []int{0, 1, RunLength - 1, RunLength, RunLength + 1, 2*RunLength - 1, 3 * RunLength, 5*RunLength + 77} {
+		l, want := fill(n, ListRoom/(5*RunLength/2))
 		if spilled := l.file.file != nil; l.Len() != n || spilled != (n > 2*RunLength) {
 			t.Errorf("%d items: the length is %d, and there is a file: %t", n, l.Len(), spilled)
 		}

@@ -24,7 +24,7 @@ func (l *List[T]) Sorted(compare func(a, b *T) int, visit func(item *T) error) e
 		for _, item := range order {
 			runs.Append(*item)
 		}
-		return runs.err
+		return failure(runs.file.err)
 	})
 	if err != nil {
 		return err

@@ -10,12 +10,13 @@ import (
 // collected, or when the process ends. The zero value is empty, and makes no
 // file until it must. Once written, it may be read concurrently.
 type File struct {
-	// Room is how many of its first bytes may stay in memory.
+	// Room is how many bytes it may have and still be in memory.
 	Room int
 
-	head []byte
-	file *os.File // has what follows the head
+	held []byte // until there is a file
+	file *os.File
 	size int64
+	err  error
 }
 
 // Extent is some bytes of a File.
@@ -27,35 +28,38 @@ type Extent struct {
 // Size returns the number of bytes.
 func (e Extent) Size() int { return e.size }
 
-// Write adds some bytes, and returns where they are.
-func (f *File) Write(data []byte) (at Extent, err error) {
-	at, f.size = Extent{f.size, len(data)}, f.size+int64(len(data))
-	if f.size <= int64(f.Room) {
-		if int(f.size) > cap(f.head) { // append would grow it in many small steps
-			f.head = append(make([]byte, 0, min(4*int(f.size), f.Room)), f.head...)
+// Write adds some bytes, and returns where they are. Once it has failed, so does every call.
+func (f *File) Write(data []byte) (Extent, error) {
+	at := Extent{f.size, len(data)}
+	if f.size += int64(len(data)); f.size <= int64(f.Room) {
+		if int(f.size) > cap(f.held) { // append would grow it in many small steps
+			f.held = append(make([]byte, 0, min(4*int(f.size), f.Room)), f.held...)
 		}
-		f.head = append(f.head, data...)
+		f.held = append(f.held, data...)
 		return at, nil
 	}
-	if f.file == nil {
-		if f.file, err = os.CreateTemp("", "auron-"); err == nil {
-			err = os.Remove(f.file.Name())
+	if f.file == nil && f.err == nil {
+		if f.file, f.err = os.CreateTemp("", "auron-"); f.err == nil {
+			f.err = os.Remove(f.file.Name())
 		}
+		data, f.held = append(f.held, data...), nil
 	}
-	if err == nil {
-		_, err = f.file.Write(data)
+	if f.err == nil {
+		_, f.err = f.file.Write(data)
 	}
-	return at, failure(err)
+	return at, failure(f.err)
 }
 
-// Read returns an extent. The caller must not change one that fitted in the Room.
+// Read returns an extent. The caller must not change it, if the File has Room.
 func (f *File) Read(at Extent) ([]byte, error) {
-	offset := at.offset - int64(len(f.head))
-	if offset+int64(at.size) <= 0 {
-		return f.head[at.offset:][:at.size:at.size], nil
+	switch {
+	case f.err != nil:
+		return nil, failure(f.err)
+	case f.size <= int64(f.Room):
+		return f.held[at.offset:][:at.size:at.size], nil
 	}
 	data := make([]byte, at.size)
-	_, err := f.file.ReadAt(data, offset)
+	_, err := f.file.ReadAt(data, at.offset)
 	return data, failure(err)
 }
 
