@@ -212,6 +212,9 @@ func (b *Builder) sketchKey(hash uint64, name key.Name, rows int64) {
 
 // End implements [Sink].
 func (b *Builder) End() {
+	if b.overflowed { // its names, which are very long, are of no more use
+		return
+	}
 	b.block.end(b.heavy)
 	if b.blockNulls > 0 {
 		// The NULL key is named only so that its spread over row groups is known.
