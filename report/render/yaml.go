@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/sync/errgroup"
 )
 
 // YAML writes the same data as [JSON]. Every string is quoted, so that no
@@ -20,19 +22,58 @@ func YAML(w io.Writer, r any) error {
 	if err != nil {
 		return err
 	}
-	return yamlParts(w, data, "", "")
+	y := yamlWriter{to: w}
+	return cmp.Or(y.parts(data, "", ""), y.flush())
 }
 
-// yamlPart is the most JSON that the encoder is given at once: it takes some eighty times the memory of its text.
-const yamlPart = 2 << 10
+const (
+	// yamlPart is the most JSON that the encoder is given at once: it takes some eighty times the memory of its text.
+	yamlPart = 2 << 10
+	// The encoder is slow, so up to yamlLanes cores share every yamlBatch parts.
+	yamlLanes, yamlBatch = 4, 256
+)
+
+// yamlWriter writes the parts of a document in order.
+type yamlWriter struct {
+	to      io.Writer
+	pending []func(io.Writer) error
+}
+
+// value is yamlValue, some time before the next flush ends.
+func (y *yamlWriter) value(data []byte, first, indent string) error {
+	y.pending = append(y.pending, func(w io.Writer) error { return yamlValue(w, data, first, indent) })
+	if len(y.pending) < yamlBatch {
+		return nil
+	}
+	return y.flush()
+}
+
+func (y *yamlWriter) flush() error {
+	var lanes errgroup.Group
+	texts := make([]bytes.Buffer, len(y.pending))
+	for lane := range yamlLanes {
+		lanes.Go(func() (err error) {
+			for i := lane; i < len(texts) && err == nil; i += yamlLanes {
+				err = y.pending[i](&texts[i])
+			}
+			return err
+		})
+	}
+	err := lanes.Wait()
+	for i := 0; i < len(texts) && err == nil; i++ {
+		_, err = texts[i].WriteTo(y.to)
+	}
+	y.pending = y.pending[:0]
+	return err
+}
 
 // isLarge reports whether a value is an object, or a list of them, that is written in parts.
 func isLarge(value []byte) bool {
 	return len(value) > yamlPart && (value[0] == '{' || bytes.HasPrefix(value, []byte("[{")))
 }
 
-// yamlParts writes an object or a list, a member at a time. Its first line starts with first, and the others with indent.
-func yamlParts(w io.Writer, data []byte, first, indent string) error {
+// parts writes an object or a list, a member at a time. Its first line starts with first, and the others with indent.
+func (y *yamlWriter) parts(data []byte, first, indent string) error {
 	d := json.NewDecoder(bytes.NewReader(data))
 	_, err := d.Token()
 	for isList := data[0] == '['; err == nil && d.More(); first = indent {
@@ -44,17 +85,17 @@ func yamlParts(w io.Writer, data []byte, first, indent string) error {
 		switch err = errors.Join(err, d.Decode(&value)); {
 		case err != nil:
 		case isList && isLarge(value):
-			err = yamlParts(w, value, first+"- ", indent+"  ")
+			err = y.parts(value, first+"- ", indent+"  ")
 		case isList:
-			err = yamlValue(w, slices.Concat([]byte("["), value, []byte("]")), first, indent)
+			err = y.value(slices.Concat([]byte("["), value, []byte("]")), first, indent)
 		case isLarge(value):
 			label := name.(string)
 			if !isPlainName(label) {
 				label = strconv.Quote(label)
 			}
-			err = yamlParts(w, value, first+label+":\n"+indent+"  ", indent+"  ")
+			err = y.parts(value, first+label+":\n"+indent+"  ", indent+"  ")
 		default:
-			err = yamlValue(w, fmt.Appendf(nil, "{%q:%s}", name, value), first, indent)
+			err = y.value(fmt.Appendf(nil, "{%q:%s}", name, value), first, indent)
 		}
 	}
 	return err
