@@ -10,6 +10,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import median
 
 from scan import MOST_MIB, run_auron
 from timing import Run, script
@@ -79,7 +80,7 @@ def cases(cache: Path, scratch: Path) -> dict[str, tuple[str, Path, Path]]:
     }
 
 
-def measure(auron: str, key: str, table: Path) -> Run:
+def measure_once(auron: str, key: str, table: Path) -> Run:
     """Runs a scan. Its seconds are the processor's, which other work on the machine moves less."""
     before = os.times()
     run = run_auron(auron, "skew", "--key", key, "--sample", "all", str(table))
@@ -87,6 +88,12 @@ def measure(auron: str, key: str, table: Path) -> Run:
     run.seconds = after.children_user - before.children_user
     run.seconds += after.children_system - before.children_system
     return run
+
+
+def measure(auron: str, key: str, table: Path) -> Run:
+    """Returns the median time and memory of three scans. The first may find the page cache cold."""
+    runs = [measure_once(auron, key, table) for _ in range(3)]
+    return Run(median(run.seconds for run in runs), median(run.mib for run in runs), b"")
 
 
 def main() -> None:
@@ -102,8 +109,6 @@ def main() -> None:
         print("| Tables | Workers | CPU, s | Tenfold | Ratio | MiB | Tenfold |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         for name, (key, *tables) in cases(args.cache, Path(scratch)).items():
-            for table in tables:
-                measure(args.auron, key, table)  # to fill the page cache
             for workers in args.workers:
                 os.environ["GOMAXPROCS"] = str(workers)
                 usual, tenfold = (measure(args.auron, key, t) for t in tables)
