@@ -16,7 +16,7 @@ const (
 	// this much garbage. A remote one needs room for its fetched blocks.
 	largeGarbage, remoteGarbage, usualGarbage = 64 << 20, 32 << 20, 8 << 20
 	// Of many files, each leaves its footer.
-	filesGarbage = 16 << 20
+	filesGarbage = 10 << 20
 )
 
 var heapPrepared sync.Once
