@@ -8,7 +8,7 @@ import (
 // longestBounds is the most bytes of a chunk's bounds that a chunkList keeps.
 const longestBounds = 32
 
-// chunkList is the stored chunks of one column, in about a fifth of their usual memory.
+// chunkList is the stored chunks of one column, packed.
 // The lists of a table's columns share a file, and one limit on their memory.
 type chunkList struct {
 	spilled []spill.Extent // the first chunks

@@ -27,10 +27,10 @@ type maskKey struct {
 	first int64
 }
 
-// fit finds how many of some row groups there is room for.
-func (m *masks) fit(groups *groupList) error {
-	room := int64(maskRows)
-	return groups.Each(func(g *rowGroup) error {
+// newMasks returns empty masks for as many of some row groups as there is room for.
+func newMasks(groups *groupList) (*masks, error) {
+	m, room := &masks{bits: map[maskKey][]byte{}}, int64(maskRows)
+	return m, groups.Each(func(g *rowGroup) error {
 		if g.filtered {
 			room -= g.rows + maskCost
 		}

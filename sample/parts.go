@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -77,8 +76,11 @@ func EachPart[T any](ctx context.Context, p *Plan, work func(context.Context, *P
 	}
 	if len(parts) > 1 && p.groups.filtered {
 		// The first part goes alone, so that what the others read does not depend on timing.
-		shared.masks = &masks{bits: map[maskKey][]byte{}}
-		if err := cmp.Or(shared.masks.fit(p.groups), run(parts[:1])); err != nil {
+		var err error
+		if shared.masks, err = newMasks(p.groups); err != nil {
+			return err
+		}
+		if err := run(parts[:1]); err != nil {
 			return err
 		}
 		parts, shared.masks.complete = parts[1:], true

@@ -9,8 +9,8 @@ import (
 const (
 	// largeTable is the size from which huge pages pay for the collection that sets them up.
 	largeTable = 4 << 20
-	// A table of over manyFiles that are under smallFiles on average makes much garbage, and keeps little.
-	// So does one of such files with many keys, whose candidates need the memory.
+	// A table whose files are under smallFiles on average gets no huge pages if it has
+	// over manyFiles, which leave much garbage, or many keys, whose candidates need the memory.
 	smallFiles, manyFiles = 256 << 10, 4096
 	// A scan of a large table is spared every collection until it has made
 	// this much garbage. A remote one needs room for its fetched blocks.
